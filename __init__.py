@@ -1,0 +1,30 @@
+"""Iris capture on a live stream."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import IrisgateError
+    from .pipeline.process import encode, segment
+    from .pipeline.stream.subscriber import Subscriber
+    from .pipeline.templates.compare import compare
+    from .sinks.gallery.gallery import Gallery
+
+__all__ = ["Gallery", "IrisgateError", "Subscriber", "compare", "encode", "segment"]
+
+# Loaded on first use, so that a program that only subscribes never pays for numba or onnxruntime.
+_HOMES = {
+    "segment": ".pipeline.process",
+    "encode": ".pipeline.process",
+    "compare": ".pipeline.templates.compare",
+    "Subscriber": ".pipeline.stream.subscriber",
+    "Gallery": ".sinks.gallery.gallery",
+    "IrisgateError": ".errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'irisgate' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    return value

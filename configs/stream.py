@@ -1,0 +1,7 @@
+"""Settings for the worker pool, the sockets and the recorder."""
+
+from .section import Section
+
+
+class StreamSettings(Section, frozen=True):
+    pass

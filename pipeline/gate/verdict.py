@@ -1,0 +1,21 @@
+"""What the gate hands to a worker."""
+
+from typing import NamedTuple
+
+from ..result import Reason
+
+
+class Detection(NamedTuple):
+    """A rough place for an iris, centred on its pupil, in pixels of the frame."""
+
+    x: float
+    y: float
+    radius: float  # of the iris, good to about a fifth
+    score: float = 0.0  # the cascade's sum: higher is surer
+    track: int = 0
+    remembered: bool = False  # not seen in this frame: this is where a tracked eye was a moment ago
+
+
+class Verdict(NamedTuple):
+    detections: tuple[Detection, ...] = ()  # best first
+    reason: Reason | None = None  # why there are none
