@@ -19,6 +19,7 @@ class Frame:
     reset: bool = True  # unrelated to the frame before it, so the gate forgets what it tracked
     side: Side | None = None
     fault: str | None = None  # why the picture could not be read; `pixels` is then a placeholder
+    colour: bool = False  # made grey from a colourful picture, so probably not near-infrared
 
     def grey(self) -> np.ndarray:
         """The 8-bit picture that algorithms see."""
