@@ -1,0 +1,159 @@
+"""Worker processes for jobs that are unrelated to each other, such as still images or whole files.
+
+A job is a module-level function, or a `functools.partial` of one. Items should be small, such as paths.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple, TypeVar
+
+from ..errors import IrisgateError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+ATTEMPTS = 2
+QUEUED = 3  # items a worker holds, so that it never waits for this process to be scheduled
+STILLS_PER_WORKER = 32  # fewer do not repay a worker's start
+STILL_PATIENCE = 300.0  # seconds; a first image also waits for the kernels to compile
+
+
+class Crash(NamedTuple):
+    """The outcome of an item that broke its worker every time."""
+
+    cause: str
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_stills(
+    job: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    workers: int | None = None,
+    crashed: Callable[[Item, str], Outcome] | None = None,
+) -> Iterator[Outcome]:
+    """`job(item)` for each item, in order. `crashed(item, cause)` stands in for a crash, which is else an error."""
+    workers = workers or min(usable_cores(), len(items) // STILLS_PER_WORKER + 1)
+    early: dict[int, Outcome | Crash] = {}
+    due = 0
+    for index, outcome in as_finished(job, items, workers, STILL_PATIENCE):
+        early[index] = outcome
+        while due in early:
+            outcome = early.pop(due)
+            if isinstance(outcome, Crash):
+                if crashed is None:
+                    raise IrisgateError(f"{items[due]}: {outcome.cause}")
+                outcome = crashed(items[due], outcome.cause)
+            yield outcome
+            due += 1
+
+
+def as_finished(
+    job: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    size: int,
+    patience: float | None = None,
+    queued: int = QUEUED,
+) -> Iterator[tuple[int, Outcome | Crash]]:
+    """Each item's index and outcome. A worker that dies, or spends `patience` seconds on one item, is replaced."""
+    waiting = deque(range(len(items)))
+    attempts: Counter[int] = Counter()
+    workers = [_Worker(job) for _ in range(min(size, len(items)))]
+    try:
+        while waiting or any(worker.held for worker in workers):
+            for depth in range(queued):
+                for worker in workers:
+                    if waiting and len(worker.held) == depth:
+                        worker.give(waiting[0], items[waiting.popleft()])
+            ready = wait([worker.pipe for worker in workers if worker.held], timeout=patience)
+            for place, worker in enumerate(workers):
+                if worker.pipe in ready:
+                    outcome = worker.receive()
+                elif patience and worker.is_stuck(patience):
+                    worker.stop()
+                    outcome = Crash(f"no result after {patience:g} s")
+                else:
+                    continue
+                index = worker.held.popleft()
+                if isinstance(outcome, Crash):
+                    if worker.pipe.closed:
+                        workers[place] = _Worker(job)
+                        waiting.extendleft(reversed(worker.held))
+                    attempts[index] += 1
+                    if attempts[index] < ATTEMPTS:
+                        waiting.appendleft(index)
+                        continue
+                yield index, outcome
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, job: Callable[[Any], Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        self.process = context.Process(target=_work, args=(job, far_end), daemon=True)
+        self.process.start()
+        far_end.close()
+        self.held: deque[int] = deque()
+        self.since = 0.0
+
+    def give(self, index: int, item: Any) -> None:
+        if not self.held:
+            self.since = time.monotonic()
+        self.held.append(index)
+        with suppress(OSError):  # a dead worker shows in `receive`
+            self.pipe.send(item)
+
+    def is_stuck(self, patience: float) -> bool:
+        return bool(self.held) and time.monotonic() - self.since > patience and not self.pipe.poll()
+
+    def receive(self) -> Any:
+        try:
+            outcome = self.pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            return Crash(f"the worker died with status {self.process.exitcode}")
+        if isinstance(outcome, Exception):
+            raise outcome
+        self.since = time.monotonic()
+        return outcome
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def _work(job: Callable[[Any], Any], pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            item = pipe.recv()
+            try:
+                outcome = job(item)
+            except (IrisgateError, OSError, ImportError) as error:  # not this item's fault: the rest would fail too
+                outcome = error
+            except Exception as error:
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                outcome = Crash(f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}")
+            pipe.send(outcome)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
