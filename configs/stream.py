@@ -1,7 +1,32 @@
 """Settings for the worker pool, the sockets and the recorder."""
 
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
 from .section import Section
+
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+RecordMode = Literal["all", "accepted", "results"]
 
 
 class StreamSettings(Section, frozen=True):
-    pass
+    workers: Annotated[int, Meta(ge=1, le=64)] | None = None  # None: one for each core, up to four
+    # Frames of a live source that may wait for a worker before the oldest is dropped.
+    live_backlog: Annotated[int, Meta(ge=1, le=64)] = 6
+    # How long a recorder, a waited-for subscriber or a file's reader may make no progress.
+    stall_timeout: Seconds = 30
+    # How long a worker may hold a frame without using the processor.
+    worker_timeout: Seconds = 5
+    # How long a camera or network stream may give no frame, and how long the very same picture.
+    source_timeout: Seconds = 3
+    frozen_timeout: Seconds = 1
+
+    record_mode: RecordMode = "all"
+    record_max_mb: Annotated[float, Meta(gt=0)] | None = None
+    min_free_mb: Annotated[float, Meta(ge=0)] = 200  # the recorder stops rather than leave less
+
+    # CURVE. Each is a path that `irisgate keys` wrote.
+    key: str | None = None  # this side's secret key
+    allow: str | None = None  # to bind: a folder with the public keys of the clients
+    server_key: str | None = None  # to connect: the server's public key
