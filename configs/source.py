@@ -9,6 +9,7 @@ from .section import Section
 Flip = Literal["none", "horizontal", "vertical", "both"]
 Rotation = Literal[0, 90, 180, 270]
 PixelFormat = Literal["GREY", "Y16", "MJPEG", "YUYV", "Mono8", "Mono10", "Mono12", "Mono14", "Mono16"]
+IsoForm = Literal["vga", "cropped", "masked", "mosip", "mosip-auth"]  # of the ISO records that are written
 Size = Annotated[int, Meta(ge=1, le=65535)]
 
 
