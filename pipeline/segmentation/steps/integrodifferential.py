@@ -1,0 +1,72 @@
+"""Daugman's operator: the circle along which the picture's mean changes fastest with the radius."""
+
+import numpy as np
+from numba import njit
+
+from .limbus import limbus_centres, limbus_range
+from .polar import Box, Circle, directions, peaks, radial_gradient, side_directions
+
+PUPIL_RAYS = directions(np.linspace(-50, 230, 24))
+LIMBUS_RAYS = side_directions(32)
+PUPIL_BLUR, LIMBUS_BLUR = 1.0, 2.0  # pixels, at the finest step
+DARK_FLOOR = 25.0  # grey levels added to the divisor, so that noise in a black area is no edge
+
+
+def find_pupil(pixels: np.ndarray, centres: Box, radii: tuple[float, float], step: int) -> tuple[Circle, float]:
+    """The change is divided by the level inside the circle, or a bright sclera would outdo the pupil."""
+    return _coarse_to_fine(pixels, centres, radii, step, PUPIL_RAYS, PUPIL_BLUR, relative=True)
+
+
+def find_limbus(pixels: np.ndarray, pupil: Circle, expected: float | None = None) -> Circle:
+    """Along two side arcs. A first pass about the pupil's own centre tells how far the centre may move."""
+    radii, centre = limbus_range(pupil.radius, expected), (pupil.x, pupil.y, pupil.x, pupil.y)
+    rough = expected or _best(pixels, centre, radii, 1, LIMBUS_RAYS, 2 * LIMBUS_BLUR, False)[0].radius
+    centres = limbus_centres(pupil, rough)
+    clear_of_pupil = centres[2] - pupil.x + pupil.radius + 4 * LIMBUS_BLUR
+    radii = (max(radii[0], clear_of_pupil), radii[1])
+    return _coarse_to_fine(pixels, centres, radii, 2, LIMBUS_RAYS, LIMBUS_BLUR, relative=False)[0]
+
+
+def _coarse_to_fine(
+    pixels: np.ndarray,
+    centres: Box,
+    radii: tuple[float, float],
+    step: int,
+    rays: np.ndarray,
+    blur: float,
+    relative: bool,
+) -> tuple[Circle, float]:
+    (x, y, radius), _ = _best(pixels, centres, radii, step, rays, max(blur, step / 2), relative)
+    centres, radii = (x - step, y - step, x + step, y + step), (radius - 2 * step, radius + 2 * step)
+    return _best(pixels, centres, radii, 1, rays, blur, relative)
+
+
+def _best(
+    pixels: np.ndarray, box: Box, radii: tuple[float, float], step: int, rays: np.ndarray, blur: float, relative: bool
+) -> tuple[Circle, float]:
+    left, top, right, bottom = map(round, box)
+    centres = np.mgrid[left : right + 1 : step, top : bottom + 1 : step].reshape(2, -1).T.copy()
+    margin = round(2 * blur)
+    steps = np.arange(round(radii[0]) - margin, round(max(radii)) + margin + 1)
+    means = _ring_means(pixels, centres, np.rint(steps[:, None, None] * rays).astype(np.int64))
+    change = radial_gradient(means, blur)
+    if relative:
+        change /= np.roll(np.maximum.accumulate(means, axis=1), margin + 1, axis=1) - pixels.min() + DARK_FLOOR
+    places, heights = peaks(change)
+    best = heights.argmax()
+    return Circle(*centres[best].astype(float).tolist(), float(steps[0] + places[best])), float(heights[best])
+
+
+@njit(cache=True, nogil=True)
+def _ring_means(pixels: np.ndarray, centres: np.ndarray, rings: np.ndarray) -> np.ndarray:
+    height, width = pixels.shape
+    means = np.empty((len(centres), len(rings)), np.float32)
+    for centre in range(len(centres)):
+        x, y = centres[centre, 0], centres[centre, 1]
+        for ring in range(len(rings)):
+            total = 0
+            for point in range(rings.shape[1]):
+                column, row = x + rings[ring, point, 0], y + rings[ring, point, 1]
+                total += pixels[min(max(row, 0), height - 1), min(max(column, 0), width - 1)]
+            means[centre, ring] = total / rings.shape[1]
+    return means

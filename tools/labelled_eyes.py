@@ -1,0 +1,40 @@
+"""The images that have published masks, with the pupil and limbus that those masks imply."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from irisgate.capture.sources.images import list_images
+from irisgate.pipeline.eye import Boundary
+from irisgate.pipeline.segmentation.steps.boundary import ellipse
+
+from .training.labels_from_masks import label
+
+
+class LabelledEye(NamedTuple):
+    grey: np.ndarray
+    mask: np.ndarray  # bool
+    pupil: Boundary
+    iris: Boundary
+
+
+def spread(split: Path, count: int | None) -> list[Path]:
+    """`count` images taken evenly through a split, so that every person is among them; all if None."""
+    paths = list_images(split / "images", recursive=True)
+    return [paths[index] for index in np.linspace(0, len(paths) - 1, min(count or len(paths), len(paths)), dtype=int)]
+
+
+def read_grey(path: Path) -> np.ndarray:
+    return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
+
+
+def labelled_eyes(split: Path, count: int | None = None) -> Iterator[LabelledEye]:
+    """A mask that no pair of ellipses explains is left out."""
+    masks = {path.stem: path for path in list_images(split / "masks", recursive=True)}
+    for path in spread(split, count):
+        grey, mask = read_grey(path), read_grey(masks[path.stem]) > 127
+        if example := label(grey, mask.view(np.uint8), lashes_cut_out=True):
+            yield LabelledEye(grey, mask, ellipse(*example.pupil), ellipse(*example.iris))
