@@ -39,7 +39,7 @@ def _rules(probe: Template) -> tuple[int, int, int]:
 
 
 @intrinsic
-def _popcount(typing_context: Any, word: Any) -> Any:
+def popcount(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, words: builder.ctpop(words[0])
 
 
@@ -71,8 +71,8 @@ def _best_rotations(
             compared = differing = 0
             for column in range(columns):
                 usable = turned_mask[turn, column] & masks[row, column]
-                compared += _popcount(usable)  # pyright: ignore[reportCallIssue]
-                differing += _popcount((turned_code[turn, column] ^ codes[row, column]) & usable)  # pyright: ignore[reportCallIssue]
+                compared += popcount(usable)  # pyright: ignore[reportCallIssue]
+                differing += popcount((turned_code[turn, column] ^ codes[row, column]) & usable)  # pyright: ignore[reportCallIssue]
             if compared < min_bits:
                 continue
             score = differing / compared

@@ -1,0 +1,85 @@
+"""The gate: decides which frames of a stream are worth a worker's time, and where to look in them."""
+
+import math
+from dataclasses import dataclass
+from itertools import count
+
+from ...capture.frame import Frame
+from ...configs.pipeline import PipelineSettings
+from ..result import Reason
+from .cascade import shipped_cascade
+from .search import Search
+from .verdict import Detection, Verdict
+
+DARKEST = 16  # grey levels; a frame with nothing brighter was taken with the emitter off
+SURE = 8.0  # a score that little but an iris reaches; only such detections are tracked
+DOUBT = 0.35  # beside a sure detection, one with less than this share of its score is not worth a look
+MEMORY = 45  # frames for which a lost eye's place is kept: a slow blink at 120 frames a second
+SAME_EYE = 1.5  # iris radii between an eye's places in two frames
+MOST_EYES = 2
+
+
+@dataclass(slots=True)
+class _Track:
+    last: Detection
+    missed: int = 0
+
+
+class Gate:
+    """One for each stream. Its verdicts depend only on the frames that it has been given."""
+
+    def __init__(self, settings: PipelineSettings) -> None:
+        self._scan_interval = settings.scan_interval
+        self._forget()
+
+    def check(self, frame: Frame) -> Verdict:
+        if frame.reset:
+            self._forget()
+        if frame.fault is not None:
+            return Verdict(reason=Reason.UNREADABLE)
+        search = Search(frame.grey(), shipped_cascade())
+        if search.brightest < DARKEST:
+            return Verdict(reason=Reason.TOO_DARK)  # tracks are kept: some emitters light every other frame
+        detections = self._follow(self._look(search))
+        return Verdict(detections) if detections else Verdict(reason=Reason.NO_IRIS)
+
+    def _forget(self) -> None:
+        self._tracks: list[_Track] = []
+        self._numbers = count()
+        self._since_scan = 0
+
+    def _look(self, search: Search) -> list[Detection]:
+        self._since_scan += 1
+        if self._tracks and self._since_scan < self._scan_interval:
+            nearby = [best for track in self._tracks for best in search.near(track.last)[:1] if best.score >= SURE]
+            if len(nearby) == len(self._tracks):
+                return sorted(nearby, key=lambda detection: -detection.score)
+        self._since_scan = 0
+        found = search.everywhere()
+        least = DOUBT * found[0].score if found and found[0].score >= SURE else -math.inf
+        return [detection for detection in found if detection.score >= least]
+
+    def _follow(self, found: list[Detection]) -> tuple[Detection, ...]:
+        """Number each detection after the eye that it continues, and add the places of eyes just lost."""
+        for track in self._tracks:
+            track.missed += 1
+        numbered = [self._number(detection) for detection in found]
+        self._tracks = [track for track in self._tracks if track.missed <= MEMORY]
+        lost = [track.last._replace(score=0.0, remembered=True) for track in self._tracks if track.missed]
+        return (*numbered, *lost)
+
+    def _number(self, detection: Detection) -> Detection:
+        def distance(track: _Track) -> float:
+            last = track.last
+            return math.hypot(last.x - detection.x, last.y - detection.y) / max(last.radius, detection.radius)
+
+        track = min(self._tracks, key=distance, default=None)
+        if track and distance(track) < SAME_EYE:
+            detection = detection._replace(track=track.last.track)
+            if track.missed and detection.score >= SURE:
+                track.last, track.missed = detection, 0
+            return detection
+        detection = detection._replace(track=next(self._numbers))
+        if detection.score >= SURE:
+            self._tracks = sorted([*self._tracks, _Track(detection)], key=lambda track: track.missed)[:MOST_EYES]
+        return detection

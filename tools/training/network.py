@@ -1,0 +1,112 @@
+"""Train the hybrid method's network on every set in the work folder, and export it.
+
+python -m tools.training.network DATA WORK --steps 6000
+"""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import torch
+import typer
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, CROP_WIDTH, MODEL, Map, Scene, standardised
+
+from .augment import OPEN_SHARE, SHUT_SHARE, Framing, background_crop, drawn_decoy, eye_crop
+from .backgrounds import anywhere, beside_the_eye, load_backgrounds
+from .examples import Example, draw_examples, load_examples
+from .network_model import IrisNetwork, WithChances
+
+FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
+EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 4
+EITHER_SCENE = -100
+
+
+def main(
+    data: Path,
+    work: Path,
+    steps: int = 6000,
+    rate: float = 4e-3,
+    seed: int = 0,
+    out: Path = MODEL,
+    resume: Annotated[Path | None, typer.Option(help="Start from these weights (the .pt of an earlier run).")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="Leave this set out.")] = None,
+) -> None:
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    sets = {name: examples for name, examples in load_examples(work).items() if name not in (without or ())}
+    backgrounds = load_backgrounds(data)
+
+    network = IrisNetwork().to(memory_format=torch.channels_last)
+    if resume:
+        network.load_state_dict(torch.load(resume, weights_only=True))
+    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.08)
+    losses, started = [], time.process_time()
+    for step in range(1, steps + 1):
+        crops, targets, weights, scenes = _batch(sets, backgrounds, rng)
+        with torch.autocast("cpu", torch.bfloat16):
+            maps, scene = network(crops)
+        map_loss = functional.binary_cross_entropy_with_logits(maps[:EYES_PER_BATCH].float(), targets, weights)
+        scene_loss = functional.cross_entropy(scene.float(), scenes, ignore_index=EITHER_SCENE)
+        optimiser.zero_grad()
+        (map_loss + 0.04 * scene_loss).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        losses.append((map_loss.item(), scene_loss.item()))
+        if step % 200 == 0:
+            print(step, np.mean(losses[-200:], 0).round(4), f"{time.process_time() - started:.0f} s", flush=True)
+
+    torch.save(network.state_dict(), work / f"{out.stem}.pt")
+    example = (torch.zeros(1, 1, CROP_SIZE, CROP_SIZE),)
+    exported = WithChances(network.to(memory_format=torch.contiguous_format)).eval()
+    # The older exporter writes no stack traces, and so no local paths, into the file.
+    torch.onnx.export(exported, example, out, input_names=["crop"], output_names=["maps", "chances"], dynamo=False)
+
+
+def _batch(
+    sets: dict[str, list[Example]], backgrounds: list[np.ndarray], rng: Generator
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    examples = draw_examples(sets, EYES_PER_BATCH, rng)
+    crops, scenes = [], []
+    targets, weights = np.zeros((2, EYES_PER_BATCH, len(Map), CROP_SIZE, CROP_SIZE), np.float32)
+    for example, target, weight in zip(examples, targets, weights, strict=True):
+        grey, view, in_frame, showing = eye_crop(example, FRAMING, rng)
+        crops.append(grey)
+        scenes.append(
+            Scene.OPEN_EYE if showing > OPEN_SHARE else Scene.SHUT_EYE if showing < SHUT_SHARE else EITHER_SCENE
+        )
+        if showing >= SHUT_SHARE:
+            target[:] = view.pupil, view.iris, view.opening, view.occluded
+            # The lids are known only over the iris, and the discs matter most where they show.
+            near_iris = cv2.dilate(view.iris, None) * in_frame
+            weight[Map.PUPIL] = 2
+            weight[Map.IRIS] = 0.6 + view.opening * in_frame
+            weight[Map.OPENING] = 1.5 * near_iris
+            weight[Map.OCCLUDED] = view.iris * in_frame * view.opening * (1 - view.pupil)
+    for example in examples[:OTHERS_PER_BATCH]:
+        crops.append(_no_eye(example, backgrounds[rng.integers(len(backgrounds))], rng))
+        scenes.append(Scene.NO_EYE)
+    inputs = torch.from_numpy(np.stack([standardised(crop) for crop in crops])[:, None])
+    return inputs, torch.from_numpy(targets), torch.from_numpy(weights), torch.tensor(scenes)
+
+
+def _no_eye(example: Example, background: np.ndarray, rng: Generator) -> np.ndarray:
+    place = beside_the_eye(example, rng) if rng.random() < 0.6 else None
+    if place:
+        crop = background_crop(example.grey, *place, CROP_SIZE, rng)
+    else:
+        crop = background_crop(background, *anywhere(background, rng), CROP_SIZE, rng)
+    return drawn_decoy(crop, rng) if rng.random() < 0.2 else crop
+
+
+if __name__ == "__main__":
+    typer.run(main)

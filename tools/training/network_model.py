@@ -1,0 +1,52 @@
+"""The network's layers. Channel counts are multiples of 16, the block that onnxruntime's fastest kernels work on."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from irisgate.pipeline.segmentation.hybrid.network import Map, Scene
+
+
+def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class IrisNetwork(nn.Module):
+    """A U-Net that does its work at half resolution and below, and unfolds the last step from its channels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList(
+            [
+                _layer(1, 16, 4, 2),
+                nn.Sequential(_layer(16, 32, stride=2), _layer(32, 32, 1)),
+                nn.Sequential(_layer(32, 48, stride=2), _layer(48, 48)),
+                nn.Sequential(_layer(48, 64, stride=2), _layer(64, 64)),
+                nn.Sequential(_layer(64, 80, stride=2), _layer(80, 80), _layer(80, 80)),
+            ]
+        )
+        self.narrow = nn.ModuleList([_layer(80, 64, 1), _layer(64, 48, 1), _layer(48, 32, 1), nn.Identity()])
+        self.up = nn.ModuleList([_layer(64, 64), _layer(48, 48), _layer(32, 16), _layer(16, 16)])
+        self.maps = nn.Conv2d(16, 4 * len(Map), 1)
+        self.scene = nn.Linear(80, len(Scene))
+
+    def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
+        skips = []
+        for layer in self.down:
+            skips.append(crop := layer(crop))
+        features = skips.pop()
+        scene = self.scene(features.mean((2, 3)))
+        for narrow, up in zip(self.narrow, self.up, strict=True):
+            features = up(functional.interpolate(narrow(features), scale_factor=2.0) + skips.pop())
+        return functional.pixel_shuffle(self.maps(features), 2), scene
+
+
+class WithChances(nn.Module):
+    def __init__(self, network: IrisNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
+        maps, scene = self.network(crop)
+        return maps, torch.softmax(scene, 1)
