@@ -33,8 +33,10 @@ class SourceSettings(Section, frozen=True):
     pixel_format: PixelFormat | None = None
     exposure: float | None = None  # in the driver's unit; microseconds for GenICam
     gain: float | None = None
+    genicam_features: str | None = None  # a .pfs file saved by pylon, applied before the settings above
 
     rtsp_transport: Literal["tcp", "udp"] = "tcp"  # UDP loses packets, and a damaged frame is of no use
+    ca_file: str | None = None  # certificates to trust for https and rtsps, in place of the system's
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 5.0  # seconds that a stream or GenICam camera may stay silent
 
     def __post_init__(self) -> None:

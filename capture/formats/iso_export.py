@@ -73,7 +73,7 @@ def make_iso_record(
 
 
 def _vga_window(grey: np.ndarray, centre: np.ndarray, radius: float) -> tuple[tuple[int, int], float, np.ndarray]:
-    """A VGA frame stays as it is. Any other is cut or padded around the iris, and shrunk only if the iris is too big."""
+    """A VGA frame stays as it is. Any other is cut or padded around the iris, and shrunk only if that is too big."""
     scale = min(1.0, VGA_SIZE[0] / (CROP_RADII[0] * radius))
     if scale == 1 and grey.shape[::-1] == VGA_SIZE:
         return VGA_SIZE, scale, np.zeros(2)

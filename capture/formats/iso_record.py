@@ -27,7 +27,7 @@ SIGNATURE = Struct(">4s4sI")  # magic, version, length of the record
 GENERAL = Struct(">HBB")  # representations, certification flag, eyes
 CAPTURE = Struct(">IH5BHBHHB")  # length, date and time, technology, vendor, device, quality blocks
 QUALITY = Struct(">BHH")  # score, vendor, algorithm
-# Number, eye, type, format, properties; width, height, depth; range, roll, its uncertainty; iris x, y, diameter; length.
+# Number, eye, type, format, properties; width, height, depth; range, roll, uncertainty; iris x, y, diameter; length.
 IMAGE = Struct(">H4BHHB3H6HI")
 # Device, eyes, header length, properties, iris diameter, format, width, height, depth, polar or not, device's id.
 GENERAL_2005 = Struct(">HBHHHHHHBB16s")

@@ -19,9 +19,7 @@ from ..source import Source
 from .depth import CONTAINER_BITS, FILE_LOOKAHEAD, with_steady_depth
 from .names import source_name
 
-SUFFIXES = frozenset(
-    [".png", ".bmp", ".dib", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".pgm", ".ppm", ".pnm", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".webp", ".gif", ".iso", ".iso2011", ".iir"]
-)
+SUFFIX = re.compile(r"\.(png|bmp|dib|jpe?g|jfif|tiff?|p[gpn]m|jp[2cfx]|j2[kc]|webp|gif|iso|iso20[01][15]|iir)", re.I)
 # What file managers, archivers and network drives leave beside pictures: thumbnails, resource forks, deleted files.
 CLUTTER_FOLDERS = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 RESOURCE_FORK = "._"
@@ -46,7 +44,7 @@ def list_images(folder: Path, recursive: bool = False) -> list[Path]:
 
 def is_still(path: Path) -> bool:
     """Images are known by their suffix. ISO records have no customary one, so they are also known by their start."""
-    if path.suffix.lower() in SUFFIXES:
+    if SUFFIX.fullmatch(path.suffix):
         return True
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False

@@ -69,9 +69,8 @@ def _whole(container: InputContainer, name: str, bits: int | None) -> Generator[
     if account.frames == 0:
         raise InputError(f"{name} is cut off or damaged: no frame of it can be read")
     if stated_end - account.reached > END_TOLERANCE * account.longest_step and stated_end:
-        raise InputError(
-            f"{name} is cut off: it ends after {account.frames} frames, at {account.reached:.2f} s of {stated_end:.2f} s"
-        )
+        where = f"after {account.frames} frames, at {account.reached:.2f} s of {stated_end:.2f} s"
+        raise InputError(f"{name} is cut off: it ends {where}")
     if account.damaged_at is not None:
         raise InputError(f"{name} is cut off or damaged near frame {account.damaged_at}; what could be read was used")
 

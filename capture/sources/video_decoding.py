@@ -130,7 +130,7 @@ def _decode(stream: VideoStream, packet: av.Packet) -> tuple[list[VideoFrame], b
 
 @contextmanager
 def _logged_errors() -> Generator[list[tuple[str, str]]]:
-    """FFmpeg skips over much damage and only logs it. At the level PANIC, PyAV prints nothing but keeps the last error."""
+    """FFmpeg skips over much damage and only logs it. At level PANIC, PyAV is silent but keeps the last error."""
     errors: list[tuple[str, str]] = []
     level, (before, _) = av.logging.get_level(), av.logging.get_last_error()
     av.logging.set_level(av.logging.PANIC if level is None else level)

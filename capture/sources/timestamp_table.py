@@ -1,0 +1,107 @@
+"""The column of times in a table, as eye trackers and spreadsheets save it."""
+
+import csv
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ...errors import InputError
+
+TIME_NAME = re.compile(r"time|stamp|zeit|(?<![a-z])(t|ts|seconds)(?![a-z])")
+UNIT_NAMES = {
+    "ns": "ns|nsec|nanos(econds?)?",
+    "us": "us|μs|usec|micros(econds?)?",
+    "ms": "ms|msec|millis(econds?)?|format v2",  # the last is the heading that mkvextract writes
+    "s": "s|secs?|seconds?",
+}
+CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)")
+
+Row = tuple[int, list[str]]  # its line number, and its cells
+
+
+def read_time_column(text: str, wanted: str | None) -> tuple[np.ndarray, str | None]:
+    """The times, and their unit where the table states it."""
+    rows = _rows(text)
+    words = [index for index, (_, cells) in enumerate(rows) if _is_heading(cells)]
+    # The heading is the last line of words above the middle of the table, and whatever stands above it is a title.
+    data = sorted(set(range(len(rows))) - set(words))
+    if not data:
+        raise InputError("holds no times")
+    above = [index for index in words if index < data[len(data) // 2]]
+    named = [index for index in above if TIME_NAME.search(_plain(" ".join(rows[index][1]))) or index < data[0]]
+    heading, start = (rows[named[-1]][1], named[-1] + 1) if named else ([], 0)
+    body = [row for row in rows[start:] if not row[1][0].startswith("#")]
+    column = _choose(heading, body, wanted)
+    values = np.array([_time_at(row, column) for row in body])
+    if ":" in body[0][1][column]:
+        return values, "s"
+    return values, _unit(heading[column]) if column < len(heading) else None
+
+
+def _rows(text: str) -> list[Row]:
+    lines = text.splitlines()
+    data = [line.strip(" ") for line in lines if re.search(r"\d", line) and not line.startswith("#")]
+    sample = data[len(data) // 2] if data else ""
+    delimiter = next((mark for mark in "\t;," if mark in sample), " " if re.search(r"\d +\d[\d.]*$", sample) else ";")
+    # One column with decimal commas looks like two, but for its heading.
+    if delimiter == "," and re.fullmatch(r"-?\d+,\d+", sample) and not any(re.search(r"\D,", line) for line in lines):
+        delimiter = ";" if re.search(r"[^\W\d]", text) else delimiter
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from error
+    return [row for row in rows if any(row[1])]
+
+
+def _is_heading(cells: list[str]) -> bool:
+    return cells[0].startswith("#") or all(_number(cell) is None for cell in cells)
+
+
+def _choose(heading: list[str], body: list[Row], wanted: str | None) -> int:
+    names = [_plain(name) for name in heading]
+    filled = sorted({index for _, cells in body for index, cell in enumerate(cells) if cell})
+    if wanted is None:
+        fitting = [index for index, name in enumerate(names) if TIME_NAME.search(name) and index in filled]
+        fitting = filled if len(filled) == 1 else fitting
+    else:
+        fitting = [index for index, name in enumerate(names) if name == _plain(wanted)]
+        fitting = fitting or [index for index in filled if str(index + 1) == wanted]
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = ", ".join(repr(heading[index]) if index < len(heading) else str(index + 1) for index in filled)
+    problem = "cannot tell which column holds the times" if wanted is None else f"has no single column {wanted!r}"
+    raise InputError(f"{problem}; give --timestamps-column, one of {choices}")
+
+
+def _time_at(row: Row, column: int) -> float:
+    line, cells = row
+    cell = cells[column] if column < len(cells) else ""
+    if (value := _number(cell)) is None:
+        raise InputError(f"line {line}: {cell!r} is not a time")
+    return value
+
+
+def _number(cell: str) -> float | None:
+    cell = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if clock := CLOCK_TIME.fullmatch(cell):
+        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3])
+    try:
+        if ":" not in cell:
+            return float(cell)
+        moment = datetime.fromisoformat(cell)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except ValueError:
+        return None
+
+
+def _unit(name: str) -> str | None:
+    words = _plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return next(
+        (unit for unit, names in UNIT_NAMES.items() if re.search(rf"(?<![a-z])({names})(?![a-z])", words)), None
+    )
+
+
+def _plain(name: str) -> str:
+    return name.strip("# ").casefold()
