@@ -15,6 +15,8 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
 
+import psutil
+
 from ..errors import IrisgateError
 
 Item = TypeVar("Item")
@@ -23,7 +25,7 @@ Outcome = TypeVar("Outcome")
 ATTEMPTS = 2
 QUEUED = 3  # items a worker holds, so that it never waits for this process to be scheduled
 STILLS_PER_WORKER = 32  # fewer do not repay a worker's start
-STILL_PATIENCE = 300.0  # seconds; a first image also waits for the kernels to compile
+PATIENCE = 60.0  # seconds that a worker may hold an item without using the processor
 
 
 class Crash(NamedTuple):
@@ -46,7 +48,7 @@ def map_stills(
     workers = workers or min(usable_cores(), len(items) // STILLS_PER_WORKER + 1)
     early: dict[int, Outcome | Crash] = {}
     due = 0
-    for index, outcome in as_finished(job, items, workers, STILL_PATIENCE):
+    for index, outcome in as_finished(job, items, workers):
         early[index] = outcome
         while due in early:
             outcome = early.pop(due)
@@ -62,10 +64,9 @@ def as_finished(
     job: Callable[[Item], Outcome],
     items: Sequence[Item],
     size: int,
-    patience: float | None = None,
     queued: int = QUEUED,
 ) -> Iterator[tuple[int, Outcome | Crash]]:
-    """Each item's index and outcome. A worker that dies, or spends `patience` seconds on one item, is replaced."""
+    """Each item's index and outcome. A worker that dies, or freezes, is replaced."""
     waiting = deque(range(len(items)))
     attempts: Counter[int] = Counter()
     workers = [_Worker(job) for _ in range(min(size, len(items)))]
@@ -75,13 +76,13 @@ def as_finished(
                 for worker in workers:
                     if waiting and len(worker.held) == depth:
                         worker.give(waiting[0], items[waiting.popleft()])
-            ready = wait([worker.pipe for worker in workers if worker.held], timeout=patience)
+            ready = wait([worker.pipe for worker in workers if worker.held], timeout=PATIENCE / 4)
             for place, worker in enumerate(workers):
                 if worker.pipe in ready:
                     outcome = worker.receive()
-                elif patience and worker.is_stuck(patience):
+                elif worker.is_frozen():
                     worker.stop()
-                    outcome = Crash(f"no result after {patience:g} s")
+                    outcome = Crash(f"the worker froze for {PATIENCE:g} s")
                 else:
                     continue
                 index = worker.held.popleft()
@@ -99,6 +100,19 @@ def as_finished(
             worker.stop()
 
 
+def attempt(job: Callable[[Item], Outcome], item: Item) -> Outcome | Crash | IrisgateError | OSError:
+    """An error that is returned is not this item's fault: the rest would fail too."""
+    try:
+        return job(item)
+    except (IrisgateError, OSError) as error:
+        return error
+    except ImportError as error:
+        return IrisgateError(f"the installation is incomplete: {error}")
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Crash(f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}")
+
+
 class _Worker:
     def __init__(self, job: Callable[[Any], Any]) -> None:
         context = multiprocessing.get_context("spawn")
@@ -107,7 +121,7 @@ class _Worker:
         self.process.start()
         far_end.close()
         self.held: deque[int] = deque()
-        self.since = 0.0
+        self.since, self.seconds_used = 0.0, 0.0
 
     def give(self, index: int, item: Any) -> None:
         if not self.held:
@@ -116,8 +130,13 @@ class _Worker:
         with suppress(OSError):  # a dead worker shows in `receive`
             self.pipe.send(item)
 
-    def is_stuck(self, patience: float) -> bool:
-        return bool(self.held) and time.monotonic() - self.since > patience and not self.pipe.poll()
+    def is_frozen(self) -> bool:
+        if not self.held or time.monotonic() - self.since < PATIENCE or self.pipe.poll():
+            return False
+        before, self.since = self.seconds_used, time.monotonic()
+        with suppress(psutil.Error):
+            self.seconds_used = sum(psutil.Process(self.process.pid).cpu_times()[:2])
+        return self.seconds_used == before
 
     def receive(self) -> Any:
         try:
@@ -141,15 +160,7 @@ def _work(job: Callable[[Any], Any], pipe: Any) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            item = pipe.recv()
-            try:
-                outcome = job(item)
-            except (IrisgateError, OSError, ImportError) as error:  # not this item's fault: the rest would fail too
-                outcome = error
-            except Exception as error:
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                outcome = Crash(f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}")
-            pipe.send(outcome)
+            pipe.send(attempt(job, pipe.recv()))
 
 
 def _exit_with_parent() -> None:

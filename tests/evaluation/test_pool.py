@@ -32,8 +32,9 @@ def test_a_crash_is_an_error_unless_the_caller_stands_in_for_it():
         list(map_stills(eval, ["1 / 0"]))
 
 
-def test_a_frozen_worker_is_given_up_on():
-    assert list(as_finished(eval, [HANG], 1, patience=0.3)) == [(0, Crash("no result after 0.3 s"))]
+def test_a_frozen_worker_is_given_up_on(monkeypatch):
+    monkeypatch.setattr("irisgate.evaluation.pool.PATIENCE", 0.2)
+    assert list(as_finished(eval, [HANG], 1)) == [(0, Crash("the worker froze for 0.2 s"))]
 
 
 def test_no_worker_outlives_a_killed_parent():
