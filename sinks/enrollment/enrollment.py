@@ -1,0 +1,124 @@
+"""One attempt to capture an eye, or both, for enrollment. It stores nothing itself."""
+
+from typing import Any, NamedTuple
+
+from ...capture.frame import Frame, Side
+from ...configs.settings import Settings
+from ...pipeline.result import Result
+from ..gallery.admission import Refused
+from ..gallery.entries import EyeEntry
+from ..gallery.threshold import other_eye_threshold
+from .fusion import agreeing, fuse
+from .groups import Group, sort_in
+from .samples import Sample, samples_of
+from .shortfall import Shortfall
+
+LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
+PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
+
+
+class Capture(NamedTuple):
+    entry: EyeEntry
+    best: Sample  # its frame is what an ISO record holds
+    frames: int  # fused into the template
+
+
+class Enrollment:
+    """Give it frames until `see` returns captures or raises `Refused`. If the frames run out first, call `finish`."""
+
+    def __init__(self, settings: Settings, side: Side | None, orientation: dict[str, Any]) -> None:
+        self._settings, self._rules, self._side, self._orientation = settings, settings.identity, side, orientation
+        self._groups: list[Group] = []
+        self._shortfall = Shortfall(settings.quality)
+        self._frames = self._pairs = self._singles = 0
+        self._stills, self._was_empty = True, False
+        self._elapsed = self._watched = self._unseen = 0.0
+        self._time: float | None = None
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        good = min(len(group.good) if group else 0 for group in self._wanted().values())
+        return min(good / self._rules.min_frames, self._watched / self._rules.watch, 1.0)
+
+    def see(self, frame: Frame, result: Result) -> list[Capture] | None:
+        self._keep_time(frame, result)
+        self._shortfall.note_frame(result)
+        self._pairs, self._singles = self._pairs + (len(result.eyes) == 2), self._singles + (len(result.eyes) == 1)
+        for sample in samples_of(frame, result, self._settings):
+            if self._side and sample.side not in (None, self._side) and not sample.paired:
+                raise Refused("wrong_side", f"the source says that this is the {sample.side} eye, not the {self._side}")
+            if self._side is None or sample.side in (None, self._side):
+                self._shortfall.note_eye(sample.values, sample.flaws)
+            if not sample.unreadable:
+                self._groups = sort_in(self._groups, sample)
+
+        if self._unseen > LOST_SECONDS:
+            self._check_for_strangers()
+            raise Refused("eye_lost", f"the eye left the picture for over {LOST_SECONDS:g} s{self._cause()}")
+        if self.progress == 1 and (captures := self._captures(self._rules.min_frames)):
+            return captures
+        if self._elapsed >= self._rules.timeout:
+            return self.finish(f"timed out after {self._rules.timeout:g} s")
+        return None
+
+    def finish(self, ending: str = "the source ended") -> list[Capture]:
+        # One or two stills, such as an ISO record, are all that there will ever be of that eye.
+        needed = min(self._rules.min_frames, max(self._frames, 1)) if self._stills else self._rules.min_frames
+        if captures := self._captures(needed):
+            return captures
+        cause = self._cause() or ": too few frames showed an eye, or they did not match each other"
+        which = "each eye" if len(self._wanted()) == 2 else f"the {self._side} eye" if self._side else "one eye"
+        raise Refused("no_usable_eye", f"{ending} without {needed} good frame{'s' * (needed > 1)} of {which}{cause}")
+
+    def _keep_time(self, frame: Frame, result: Result) -> None:
+        step = 0.0 if self._time is None else max(frame.time - self._time, 0.0)
+        self._time, self._frames, self._stills = frame.time, self._frames + 1, self._stills and frame.reset
+        self._elapsed += step
+        if self._groups:  # locked on
+            self._watched += step
+            # A gap between frames counts too: a camera that was away saw nobody leave.
+            self._unseen = self._unseen * self._was_empty + step
+        self._was_empty = not result.eyes
+
+    def _cause(self) -> str:
+        return f": {cause}" if (cause := self._shortfall.describe()) else ""
+
+    def _main_groups(self) -> dict[Side | None, Group | None]:
+        """The group of each eye that the camera shows."""
+        if self._pairs >= PAIRS_TO_BELIEVE or self._pairs > self._singles or self._records_of_both_sides():
+            return {side: self._group_of(side) for side in ("left", "right")}
+        main = self._groups[0] if self._groups else None
+        stated = (sample.side for sample in (main.best if main else ()) if not sample.paired and sample.side)
+        return {self._side or next(stated, None): main}
+
+    def _records_of_both_sides(self) -> bool:
+        return not self._pairs and all(self._group_of(side) for side in ("left", "right"))
+
+    def _group_of(self, side: Side) -> Group | None:
+        return max((g for g in self._groups if g.sides[side]), key=lambda group: group.sides[side], default=None)
+
+    def _wanted(self) -> dict[Side | None, Group | None]:
+        return {side: group for side, group in self._main_groups().items() if self._side in (None, side)}
+
+    def _check_for_strangers(self) -> None:
+        main = [group for group in self._main_groups().values() if group]
+        if len(main) == 2 and main[0] is main[1]:
+            raise Refused("same_eye", "the left and the right eye in the picture are one and the same")
+        for group in self._groups:
+            # One poor frame that matches nothing is a faulty outline. It is left out, and proves nothing.
+            if main and group not in main and (group.size > 1 or group.good):
+                apart = min(known.distance(sample) for known in main for sample in group.best)
+                if apart >= other_eye_threshold(group.latest.template.version):
+                    raise Refused("another_eye", "another eye appeared during the attempt, so it was abandoned")
+
+    def _captures(self, needed: int) -> list[Capture] | None:
+        self._check_for_strangers()
+        captures = []
+        for side, group in self._wanted().items():
+            if len(chosen := agreeing(group.good if group else [])) < needed:
+                return None
+            best = max(chosen, key=lambda sample: sample.merit)
+            entry = EyeEntry((fuse([sample.template for sample in chosen]),), side, best.values, self._orientation)
+            captures.append(Capture(entry, best, len(chosen)))
+        return captures
