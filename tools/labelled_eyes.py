@@ -7,8 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from irisgate.capture.frame import Frame
 from irisgate.capture.sources.images import list_images
+from irisgate.configs.pipeline import PipelineSettings
 from irisgate.pipeline.eye import Boundary
+from irisgate.pipeline.gate.tracking import Gate
+from irisgate.pipeline.gate.verdict import Detection
 from irisgate.pipeline.segmentation.steps.boundary import ellipse
 
 from .training.labels_from_masks import label
@@ -23,12 +27,16 @@ class LabelledEye(NamedTuple):
 
 def spread(split: Path, count: int | None) -> list[Path]:
     """`count` images taken evenly through a split, so that every person is among them; all if None."""
-    paths = list_images(split / "images", recursive=True)
+    paths = list_images(split / "images" if (split / "masks").is_dir() else split, recursive=True)
     return [paths[index] for index in np.linspace(0, len(paths) - 1, min(count or len(paths), len(paths)), dtype=int)]
 
 
 def read_grey(path: Path) -> np.ndarray:
     return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
+
+
+def detect(grey: np.ndarray) -> tuple[Detection, ...]:
+    return Gate(PipelineSettings()).check(Frame(grey)).detections
 
 
 def labelled_eyes(split: Path, count: int | None = None) -> Iterator[LabelledEye]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numba import njit
 
@@ -10,10 +11,11 @@ from ..steps.window import IRIS_RADIUS
 
 PUPIL_REACH = round(1.5 * IRIS_RADIUS)  # across the widest pupil from a start at its very edge
 PUPIL_NOISE = 18.0  # grey levels by which the inside of a pupil varies
+LASTING = np.ones((1, 17), np.uint8)  # pixels: wider than a glint
 LIMBUS_BAND = 0.13  # of the radius, each way
 LIMBUS_BLUR = 2.0  # pixels
 # How far from their circle edge points may lie, in its radii. A pupil seen from aside is far from round.
-PUPIL_TOLERANCE, LIMBUS_TOLERANCE = 0.1, 0.045
+PUPIL_TOLERANCE, LIMBUS_TOLERANCE = 0.1, 0.05
 
 
 class Edges(NamedTuple):
@@ -23,14 +25,16 @@ class Edges(NamedTuple):
 
 def pupil_edges(pixels: np.ndarray, about: Circle, rays: np.ndarray) -> Edges:
     """Where each ray first climbs out of the dark. The radius of `about` plays no part."""
-    radii, heights = _first_rises(sample_rays(pixels, about.x, about.y, rays, 0.0, PUPIL_REACH))
+    profiles = sample_rays(pixels, about.x, about.y, rays, 0.0, PUPIL_REACH)
+    # The least of what lies ahead keeps a lasting rise in its place, and flattens a glint.
+    radii, heights = _first_rises(cv2.erode(profiles, LASTING, anchor=(0, 0)))
     return Edges(radii, _on_one_circle(radii, heights, rays, PUPIL_TOLERANCE))
 
 
 def limbus_edges(pixels: np.ndarray, about: Circle, rays: np.ndarray) -> Edges:
     """The steepest brightening on each ray near the circle `about`."""
     radii, heights = edges_near(pixels, about, rays, LIMBUS_BAND, LIMBUS_BLUR)
-    return Edges(radii, _on_one_circle(radii, heights, rays, LIMBUS_TOLERANCE))
+    return Edges(radii, (heights > 0) & (np.abs(radii - about.radius) < LIMBUS_TOLERANCE * about.radius))
 
 
 @njit(cache=True, nogil=True)
@@ -56,6 +60,7 @@ def _on_one_circle(radii: np.ndarray, heights: np.ndarray, rays: np.ndarray, tol
     count = len(radii)
     xs, ys = radii * rays[:, 0], radii * rays[:, 1]
     best, best_support = (0.0, 0.0, -1.0), 0.0
+    limit = tolerance * np.median(radii)
     for stride in (count // 3, count // 4, count // 6):
         for a in range(count - 2 * stride):
             b, c = a + stride, a + 2 * stride
@@ -67,12 +72,12 @@ def _on_one_circle(radii: np.ndarray, heights: np.ndarray, rays: np.ndarray, tol
             y = (bx * (cx * cx + cy * cy) - cx * (bx * bx + by * by)) / area
             radius = np.sqrt(x * x + y * y)
             x, y, support = x + xs[a], y + ys[a], 0.0
-            if x * x + y * y > 1.2 * radius * radius:
-                continue  # the rays did not start inside it
+            if x * x + y * y > 1.2 * radius * radius or radius > PUPIL_REACH:
+                continue  # the rays did not start inside it, or it is a lid's flat edge
             for point in range(count):
-                miss = (np.sqrt((xs[point] - x) ** 2 + (ys[point] - y) ** 2) - radius) / (tolerance * radius)
+                miss = (np.sqrt((xs[point] - x) ** 2 + (ys[point] - y) ** 2) - radius) / limit
                 support += max(1 - miss * miss, 0.0) * (heights[point] > 0)
             if support > best_support:
                 best, best_support = (x, y, radius), support
     x, y, radius = best
-    return (np.abs(np.sqrt((xs - x) ** 2 + (ys - y) ** 2) - radius) < tolerance * radius) & (heights > 0)
+    return (np.abs(np.sqrt((xs - x) ** 2 + (ys - y) ** 2) - radius) < limit) & (heights > 0)

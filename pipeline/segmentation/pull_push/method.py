@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...eye import Segmentation
+from ...eye import Boundary, Segmentation
 from ...gate.verdict import Detection
 from ...result import Reason
 from ..steps.eyelids import locate_eyelids
@@ -14,11 +14,18 @@ from .springs import find_circles
 
 
 def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
+    boundaries = find_boundaries(grey, detection)
+    if boundaries is None:
+        return Reason.NOT_CONVERGED
+    eyelids = locate_eyelids(grey, *boundaries)
+    return masked_eye(grey, *boundaries, eyelids, mark_predicted_lashes)
+
+
+def find_boundaries(grey: np.ndarray, detection: Detection) -> tuple[Boundary, Boundary] | None:
+    """Reflection removal, pulling and pushing, then a spline for the pupil and one for the limbus."""
     window = gated_window(grey, detection)
     circles = find_circles(window.pixels)
     if circles is None:
-        return Reason.NOT_CONVERGED
-    pupil = window.boundary(pupil_contour(window.pixels, circles[0]))
-    iris = window.boundary(limbus_contour(window.pixels, circles[1]))
-    eyelids = locate_eyelids(grey, pupil, iris)
-    return masked_eye(grey, pupil, iris, eyelids, mark_predicted_lashes)
+        return None
+    pupil, limbus = circles
+    return window.boundary(pupil_contour(window.pixels, pupil)), window.boundary(limbus_contour(window.pixels, limbus))

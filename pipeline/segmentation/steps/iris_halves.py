@@ -7,9 +7,9 @@ import numpy as np
 
 from ...eye import OCCLUDED, Mask
 
-GLINT_LEVEL = 0.6  # of the way from the iris's median to white
+GLINT_LEVEL, FAINTEST_GLINT = 0.4, 50  # of the way from the iris's median to white; grey levels above it
 GLINT_HALO = np.ones((3, 3), np.uint8)
-CANDIDATE_DEPTH = 0.45  # of the visible iris's height, from the top
+CANDIDATE_DEPTH = 0.5  # of the visible iris's height, from the top
 
 
 class IrisHalves(NamedTuple):
@@ -29,7 +29,7 @@ def split_iris(grey: np.ndarray, mask: Mask) -> IrisHalves:
 
 
 def mark_glints(grey: np.ndarray, mask: Mask, halves: IrisHalves) -> None:
-    bright = grey[mask.box] > round(halves.median + GLINT_LEVEL * (255 - halves.median))
+    bright = grey[mask.box] > halves.median + max(round(GLINT_LEVEL * (255 - halves.median)), FAINTEST_GLINT)
     glints = cv2.dilate(bright.view(np.uint8), GLINT_HALO) & mask.pixels.astype(bool)
     mask.pixels[glints.view(bool)] = OCCLUDED
 

@@ -7,7 +7,7 @@ from ...eye import Boundary, Eyelids, Segmentation
 from ...gate.verdict import Detection
 from ...result import Reason
 from ..steps.gated import PUPIL_CENTRES, PUPIL_RADII, gated_window
-from ..steps.hough import canny, hough_circle, oriented_points
+from ..steps.hough import canny, hough_circle, log_levels, oriented_points
 from ..steps.lid_arcs import best_arcs
 from ..steps.lid_region import LidRegion
 from ..steps.limbus import limbus_centres, limbus_range
@@ -19,7 +19,6 @@ from ..steps.window import IRIS_RADIUS
 PUPIL_EDGES, LIMBUS_EDGES, LID_EDGES = (1.2, 0.05), (2.5, 0.55), (1.5, 0.3)
 UPRIGHT = 0.6  # the least share of a limbus edge's gradient that runs across
 LEAST_LID = 0.25  # share of an arc's columns that must vote for it
-DARK_FLOOR = 20.0  # grey levels
 
 
 def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
@@ -34,9 +33,8 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
 
 
 def vote_for_pupil(pixels: np.ndarray) -> Circle | None:
-    """Edges of every orientation. On a log scale, or a bright sclera's would crowd out the pupil's."""
-    levels = 64 * np.log(pixels - pixels.min() + np.float32(DARK_FLOOR))
-    return hough_circle(oriented_points(*canny(levels, *PUPIL_EDGES)), PUPIL_CENTRES, PUPIL_RADII)
+    """Edges of every orientation."""
+    return hough_circle(oriented_points(*canny(log_levels(pixels), *PUPIL_EDGES)), PUPIL_CENTRES, PUPIL_RADII)
 
 
 def vote_for_limbus(pixels: np.ndarray, pupil: Circle) -> Circle | None:
