@@ -10,7 +10,7 @@ from .cascade import SCALE_STEP, WINDOW, WINDOW_WIDTH, Cascade, find_windows
 from .reflections import remove_reflections
 from .verdict import Detection
 
-BORDER = 0.3  # of the shorter side, added all round so that an iris cut by the frame still fills a window
+BORDER = 0.45  # of the shorter side, added all round so that an iris cut by the frame still fills a window
 NEARBY = 0.55  # iris radii that a tracked eye may move between frames
 MOST_CANDIDATES = 4
 
@@ -87,7 +87,7 @@ def _merge(windows: np.ndarray) -> np.ndarray:
             apart = math.hypot(windows[k, 0] - x, windows[k, 1] - y) / width
             unlike = abs(math.log(windows[k, 2] / width))
             if not taken[k] and apart < 0.15 and unlike < 0.45:
-                weight = math.exp((windows[k, 3] - score) / 4)
+                weight = math.exp(2 * (windows[k, 3] - score))
                 total, sum_width = total + weight, sum_width + weight * windows[k, 2]
                 sum_x, sum_y = sum_x + weight * windows[k, 0], sum_y + weight * windows[k, 1]
             taken[k] |= apart < 0.3 and unlike < 0.6

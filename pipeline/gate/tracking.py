@@ -12,17 +12,19 @@ from .search import Search
 from .verdict import Detection, Verdict
 
 DARKEST = 16  # grey levels; a frame with nothing brighter was taken with the emitter off
-SURE = 8.0  # a score that little but an iris reaches; only such detections are tracked
+SURE = 0.7  # a score that little but an iris reaches
 DOUBT = 0.35  # beside a sure detection, one with less than this share of its score is not worth a look
 MEMORY = 45  # frames for which a lost eye's place is kept: a slow blink at 120 frames a second
 SAME_EYE = 1.5  # iris radii between an eye's places in two frames
 MOST_EYES = 2
+MOST_TRACKS = 8
 
 
 @dataclass(slots=True)
 class _Track:
     last: Detection
-    missed: int = 0
+    missed: int = 0  # frames since it was last detected
+    unsure: float = math.inf  # frames since it was last detected surely
 
 
 class Gate:
@@ -48,11 +50,16 @@ class Gate:
         self._numbers = count()
         self._since_scan = 0
 
+    def _eyes(self) -> list[_Track]:
+        """The tracks that were lately sure. The others only lend their numbers."""
+        lately_sure = (track for track in self._tracks if track.unsure <= MEMORY)
+        return sorted(lately_sure, key=lambda track: (track.unsure, -track.last.score))[:MOST_EYES]
+
     def _look(self, search: Search) -> list[Detection]:
         self._since_scan += 1
-        if self._tracks and self._since_scan < self._scan_interval:
-            nearby = [best for track in self._tracks for best in search.near(track.last)[:1] if best.score >= SURE]
-            if len(nearby) == len(self._tracks):
+        if (eyes := self._eyes()) and self._since_scan < self._scan_interval:
+            nearby = [best for track in eyes for best in search.near(track.last)[:1] if best.score >= SURE]
+            if len(nearby) == len(eyes):
                 return sorted(nearby, key=lambda detection: -detection.score)
         self._since_scan = 0
         found = search.everywhere()
@@ -60,12 +67,14 @@ class Gate:
         return [detection for detection in found if detection.score >= least]
 
     def _follow(self, found: list[Detection]) -> tuple[Detection, ...]:
-        """Number each detection after the eye that it continues, and add the places of eyes just lost."""
+        """Number each detection after the track that it continues, and add the places of eyes just lost."""
         for track in self._tracks:
             track.missed += 1
+            track.unsure += 1
         numbered = [self._number(detection) for detection in found]
-        self._tracks = [track for track in self._tracks if track.missed <= MEMORY]
-        lost = [track.last._replace(score=0.0, remembered=True) for track in self._tracks if track.missed]
+        recent = (track for track in self._tracks if track.missed <= MEMORY)
+        self._tracks = sorted(recent, key=lambda track: (track.unsure > MEMORY, track.missed))[:MOST_TRACKS]
+        lost = [track.last._replace(score=0.0, remembered=True) for track in self._eyes() if track.missed]
         return (*numbered, *lost)
 
     def _number(self, detection: Detection) -> Detection:
@@ -73,13 +82,13 @@ class Gate:
             last = track.last
             return math.hypot(last.x - detection.x, last.y - detection.y) / max(last.radius, detection.radius)
 
-        track = min(self._tracks, key=distance, default=None)
-        if track and distance(track) < SAME_EYE:
-            detection = detection._replace(track=track.last.track)
-            if track.missed and detection.score >= SURE:
-                track.last, track.missed = detection, 0
-            return detection
-        detection = detection._replace(track=next(self._numbers))
-        if detection.score >= SURE:
-            self._tracks = sorted([*self._tracks, _Track(detection)], key=lambda track: track.missed)[:MOST_EYES]
+        sure = detection.score >= SURE
+        near = [track for track in self._tracks if distance(track) < SAME_EYE]
+        track = min(near, key=lambda track: (track.unsure > MEMORY, distance(track)), default=None)
+        if track is None:
+            self._tracks.append(track := _Track(detection._replace(track=next(self._numbers)), missed=1))
+        detection = detection._replace(track=track.last.track)
+        # During a blink, lashes draw weak detections; they must not drag the remembered place away.
+        if track.missed and (sure or track.unsure > MEMORY):
+            track.last, track.missed, track.unsure = detection, 0, 0 if sure else track.unsure
         return detection

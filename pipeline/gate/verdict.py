@@ -11,7 +11,7 @@ class Detection(NamedTuple):
     x: float
     y: float
     radius: float  # of the iris, good to about a fifth
-    score: float = 0.0  # the cascade's sum: higher is surer
+    score: float = 0.0  # 0 for a window that barely passed the cascade, 1 for a typical iris
     track: int = 0
     remembered: bool = False  # not seen in this frame: this is where a tracked eye was a moment ago
 

@@ -12,6 +12,7 @@ from .examples import Example, radial_field, stretch_of
 
 # An eye is open when this share of its pupil shows, and shut below the lesser one; between them either answer will do.
 OPEN_SHARE, SHUT_SHARE = 0.45, 0.2
+GENTLE_SHARE = 0.3  # of the crops stay close to what the camera saw, where the finest accuracy is learned
 
 
 class Framing(NamedTuple):
@@ -30,13 +31,14 @@ class Crop(NamedTuple):
 
 def eye_crop(example: Example, framing: Framing, rng: Generator) -> Crop:
     view, in_frame = _posed(example, framing, rng)
-    if not example.shut:
+    gentle = rng.random() < GENTLE_SHARE
+    if not example.shut and not gentle:
         _alter(view, rng)
-    if rng.random() < 0.08:
-        for layer in (view.grey, view.pupil, view.iris, view.opening, view.occluded, in_frame):
+    if rng.random() < 0.05:
+        for layer in (*view.layers(), in_frame):
             layer[:] = layer[::-1].copy()  # eye trackers mount one of their cameras upside down
         view.centre[1] = framing.size - 1 - view.centre[1]
-    grey = photograph(view.grey, rng)
+    grey = photograph(view.grey, rng, 0.4 if gentle else 1)
     if rng.random() < 0.15:
         in_frame *= cut_by_frame(grey, view.centre, view.radius, rng)
     showing = 0.0 if example.shut else float((view.pupil * view.opening).sum() / (view.pupil.sum() + 1e-6))
@@ -88,8 +90,8 @@ def _posed(example: Example, framing: Framing, rng: Generator) -> tuple[eye.View
     for shape in (example.pupil, example.iris):
         field = radial_field(grey.shape, linear @ shape[:2] + offset, linear @ stretch_of(shape))
         discs.append(np.clip((1 - field) * float(radius * shape[2:4].mean() / example.radius) + 0.5, 0, 1))
-    opening, occluded = (layer.astype(np.float32) / 255 for layer in cv2.split(maps))
-    return eye.View(grey, *discs, opening, occluded, linear @ example.iris[:2] + offset, float(radius)), in_frame
+    labels = (layer.astype(np.float32) / 255 for layer in cv2.split(maps))
+    return eye.View(grey, *discs, *labels, linear @ example.iris[:2] + offset, float(radius)), in_frame
 
 
 def _alter(view: eye.View, rng: Generator) -> None:

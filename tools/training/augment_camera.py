@@ -13,7 +13,7 @@ def photograph(scene: np.ndarray, rng: Generator, strength: float = 1.0) -> np.n
     light = np.exp(rng.normal(0, rng.uniform(0, 0.3) * strength, (3, 3))).astype(np.float32)
     scene = scene * cv2.resize(light, (size, size), interpolation=cv2.INTER_CUBIC)
     scene = cv2.pow(np.maximum(scene, 1e-4), float(np.exp(rng.normal(0, 0.35 * strength))))
-    exposure = rng.uniform(0.25, 0.65) if rng.random() < 0.7 else rng.uniform(0.07, 1.0)
+    exposure = rng.uniform(0.25, 0.65) if rng.random() > 0.3 * strength else rng.uniform(0.07, 1.0)
     scene = scene * (exposure / (float(scene.mean()) + 1e-3))
 
     optics = rng.random()

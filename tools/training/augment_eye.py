@@ -16,8 +16,17 @@ class View:
     iris: np.ndarray
     opening: np.ndarray
     occluded: np.ndarray
+    opening_known: np.ndarray
+    occluded_known: np.ndarray
     centre: np.ndarray  # of the iris
     radius: float
+
+    def layers(self) -> list[np.ndarray]:
+        return [self.grey, self.pupil, self.iris, self.opening, self.occluded, self.opening_known, self.occluded_known]
+
+    def hide(self, cover: np.ndarray) -> None:
+        cover = np.clip(cover, 0, 1)
+        self.occluded, self.occluded_known = np.maximum(self.occluded, cover), np.maximum(self.occluded_known, cover)
 
 
 def dilate(view: View, dilation: float) -> None:
@@ -32,9 +41,9 @@ def dilate(view: View, dilation: float) -> None:
     if 1 < before < 0.85 * room:
         pull = (np.interp(distance, [0, after, room, 1e3], [0, before, room, 1e3]) / distance).astype(np.float32)
         origin = (x + (columns - x) * pull, y + (rows - y) * pull)
-        view.grey, view.pupil, view.occluded = (
+        view.grey, view.pupil, view.occluded, view.occluded_known = (
             cv2.remap(layer, *origin, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-            for layer in (view.grey, view.pupil, view.occluded)
+            for layer in (view.grey, view.pupil, view.occluded, view.occluded_known)
         )
 
 
@@ -43,7 +52,7 @@ def retint(view: View, rng: Generator) -> None:
     annulus = view.iris * view.opening * (1 - view.pupil)
     level = float((view.grey * annulus).sum() / (annulus.sum() + 1))
     if rng.random() < 0.5:
-        black = level * (rng.uniform(0.02, 0.45) if rng.random() < 0.8 else rng.uniform(0.45, 0.8))
+        black = level * (rng.uniform(0.02, 0.45) if rng.random() < 0.85 else rng.uniform(0.45, 0.75))
         view.grey += cv2.erode(view.pupil, None) * view.opening * (black - view.grey) * min(rng.uniform(0.5, 2), 1)
     if rng.random() < 0.4:
         view.grey *= 1 + cv2.blur(view.iris * view.opening, (3, 3)) * rng.uniform(-0.5, 0.25)
@@ -66,10 +75,15 @@ def lower_lid(view: View, line: np.ndarray, drop: float) -> np.ndarray:
     rows, columns = np.indices((size, size), np.float32)
     line = line + np.float32(drop)
     pulled = drop * np.clip(1 - (line - rows) / (3 * view.radius + drop), 0, 1)
-    skin = cv2.remap(view.grey, columns, (rows - pulled).astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    skin, known = (
+        cv2.remap(layer, columns, (rows - pulled).astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+        for layer in (view.grey, view.opening_known)
+    )
     covered = np.clip((line - rows) / 1.5 + 0.5, 0, 1)
     view.grey += covered * (skin - view.grey)
     view.opening *= 1 - covered
+    view.opening_known += covered * (known - view.opening_known)
+    view.hide(covered)
     return line
 
 
@@ -79,7 +93,7 @@ def darken_lid(view: View, line: np.ndarray, rng: Generator) -> None:
     fade = np.exp(-np.square(below / np.where(below > 0, rng.uniform(0.03, 0.35), rng.uniform(0.04, 0.35))))
     shade = (rng.uniform(0.2, 0.9) * fade).astype(np.float32)
     view.grey *= 1 - shade
-    view.occluded = np.maximum(view.occluded, np.clip(shade * 6 - 2.4, 0, 1))
+    view.hide(shade * 6 - 1.6)
 
 
 def draw_lashes(view: View, line: np.ndarray, rng: Generator) -> None:
@@ -100,7 +114,9 @@ def draw_lashes(view: View, line: np.ndarray, rng: Generator) -> None:
     cover = cv2.resize(ink, (size, size), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
     cover = cv2.GaussianBlur(cover, (5, 5), rng.uniform(0.3, 1.0))
     view.grey *= 1 - cover * rng.uniform(0.55, 0.95)
-    view.occluded = np.maximum(view.occluded, np.clip(cover * 4 - 0.6, 0, 1))
+    view.hide(
+        np.maximum(cover, 1.6 * cv2.blur(cover, (7, 5))) * 5 - 0.7
+    )  # the gaps in a dense fringe are no use either
 
 
 def draw_glints(view: View, rng: Generator) -> None:
@@ -121,7 +137,7 @@ def draw_glints(view: View, rng: Generator) -> None:
         cv2.circle(ink, (int(x * 8), int(y * 8)), int(size * view.radius * 8), 255, -1, cv2.LINE_AA, 3)
     light = cv2.GaussianBlur(ink.astype(np.float32) / 255, (0, 0), rng.uniform(0.4, 1.2))
     view.grey += light * rng.uniform(0.5, 1.5) + cv2.blur(light, (11, 11)) * rng.uniform(0, 0.3)
-    view.occluded = np.maximum(view.occluded, np.clip(light * 4, 0, 1))
+    view.hide(light * 4)
 
 
 def draw_frame(view: View, rng: Generator) -> None:
@@ -132,4 +148,4 @@ def draw_frame(view: View, rng: Generator) -> None:
     cv2.circle(ink, (int(x), int(y)), int(reach), 255, max(int(view.radius * rng.uniform(0, 0.5) ** 2), 1), cv2.LINE_AA)
     cover = cv2.blur(ink.astype(np.float32) / 255, (3, 3))
     view.grey += cover * (rng.random() ** 3 - view.grey)
-    view.occluded = np.maximum(view.occluded, np.clip(cover * 2, 0, 1))
+    view.hide(cover * 2)

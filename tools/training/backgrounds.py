@@ -29,9 +29,8 @@ def beside_the_eye(example: Example, rng: Generator) -> tuple[float, float, floa
     """Brows, corners, lashes and rims: a dark place far enough from the pupil that no method could start there."""
     x, y = _darkest_of_some(example.grey, rng)
     width = example.radius * rng.uniform(1.2, 4.5)
-    two_eyes = example.grey.shape[1] > 2 * example.grey.shape[0]
     distance = np.hypot(x - example.pupil[0], y - example.pupil[1])
-    return (x, y, width) if distance > max(0.42 * width, 1.1 * example.radius) and not two_eyes else None
+    return (x, y, width) if distance > max(0.42 * width, 1.1 * example.radius) else None
 
 
 def _darkest_of_some(image: np.ndarray, rng: Generator) -> tuple[float, float]:

@@ -20,12 +20,23 @@ from .boosting import BINS, boost, votes
 from .examples import Example, draw_examples, load_examples
 
 # Features in each stage, and the share of the augmented positives that it may lose.
-STAGES = [(3, 0.004), (5, 0.004), (10, 0.004), (20, 0.004), (40, 0.004), (70, 0.004), (100, 0.004), (100, 0.01)]
-POOL = 2500  # features drawn afresh for each stage
-# Drawn at twice the window's size with a rim, since reflections are removed before windows are cut.
+STAGES = [
+    (3, 0.02),
+    (5, 0.015),
+    (10, 0.012),
+    (20, 0.01),
+    (40, 0.008),
+    (70, 0.006),
+    (80, 0.005),
+    (80, 0.005),
+    (80, 0.01),
+]
+POOL = 4000  # features drawn afresh for each stage
+# Drawn large and with a rim, since reflections are removed before windows are cut.
 RIM = 8
-FRAMING = Framing(2 * WINDOW + 2 * RIM, WINDOW_WIDTH * (WINDOW + RIM) / WINDOW, shift=0.055, zoom=0.055)
+FRAMING = Framing(4 * (WINDOW + RIM), WINDOW_WIDTH * (WINDOW + RIM) / WINDOW, shift=0.055, zoom=0.055)
 PUPIL_SHOWING = 0.55
+LEAST_CONTRAST = 6  # grey levels; augmentation can wash an eye out altogether
 
 
 def main(data: Path, work: Path, samples: int = 16000, seed: int = 0, out: Path = MODEL) -> None:
@@ -55,16 +66,24 @@ def main(data: Path, work: Path, samples: int = 16000, seed: int = 0, out: Path 
         cascade = Cascade(
             *(np.concatenate([old, new], dtype=old.dtype) for old, new in zip(cascade, stage, strict=True))
         )
-    print("positives' scores at 1, 5, 25 and 50%:", np.percentile(scores, [1, 5, 25, 50]).round(1))
-    np.savez_compressed(out, **cascade._asdict())
+    np.savez_compressed(out, **_rescaled(cascade, float(np.median(scores)))._asdict())
+
+
+def _rescaled(cascade: Cascade, typical: float) -> Cascade:
+    """Scores run from 0 at the last floor to 1 at `typical`, so the gate's thresholds outlast a retraining."""
+    least = cascade.floors[-1]
+    tables = cascade.tables.copy()
+    tables[0] -= least
+    return cascade._replace(tables=tables / (typical - least), floors=(cascade.floors - least) / (typical - least))
 
 
 def _positives(sets: dict[str, list[Example]], count: int, rng: Generator) -> np.ndarray:
     windows = []
     for example in draw_examples(sets, count * 5 // 4, rng):
         crop = eye_crop(example, FRAMING, rng)
-        if crop.pupil_showing > PUPIL_SHOWING:
-            windows.append(_window(remove_reflections(crop.grey)[RIM:-RIM, RIM:-RIM]))
+        if crop.pupil_showing > PUPIL_SHOWING and crop.grey.std() > LEAST_CONTRAST:
+            halved = cv2.resize(crop.grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            windows.append(_window(remove_reflections(halved)[RIM:-RIM, RIM:-RIM]))
     return np.array(windows)
 
 
@@ -100,16 +119,21 @@ def _window(square: np.ndarray) -> np.ndarray:
 
 
 def _random_features(rng: Generator) -> np.ndarray:
-    """Edge, line and centre-surround features: each is a rectangle against a half, a band or the middle of itself."""
+    """Edge, line, centre-surround and dipole features: a rectangle against its half, band or middle, or another."""
     features = np.empty((POOL, 2, 4), np.int32)
     for whole, part in features:
         size = np.maximum(rng.integers(3, WINDOW + 1, 2) * rng.uniform(0.5, 1), 3).astype(int)
         corner = np.where(rng.random(2) < 0.35, (WINDOW - size) // 2, rng.integers(0, WINDOW - size + 1))
         whole[:] = part[:] = *corner, *(corner + size)
-        kind, axis = rng.integers(3), rng.integers(2)
+        kind, axis = rng.integers(4), rng.integers(2)
         if kind == 0:
             part[axis] += size[axis] // 2
-        for narrowed in ([], [axis], [0, 1])[kind]:
+        if kind == 3:
+            size = np.minimum(size, rng.integers(2, 9))
+            corner, apart = rng.integers(0, WINDOW - size + 1), (WINDOW - size) // 2
+            apart = np.clip((corner if rng.random() < 0.6 else apart) + rng.integers(-5, 6, 2), 0, WINDOW - size)
+            whole[:], part[:] = (*corner, *(corner + size)), (*apart, *(apart + size))
+        for narrowed in ([], [axis], [0, 1], [])[kind]:
             inset = rng.integers(1, (size[narrowed] + 1) // 2)
             part[narrowed] += inset
             part[narrowed + 2] -= inset

@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 STORED_RADIUS = 56  # pixels: a little finer than the network sees, so that augmentation can zoom in
 # How often each set is drawn. Published masks count most; a video is one eye however many frames it has.
-SHARES = {"interval": 36, "mmu1": 14, "lamp": 22, "mmu2": 7, "thousand": 2, "inp": 3, "rendered": 3}
-VIDEO_SHARE = 2.5
+SHARES = {"interval": 42, "mmu1": 20, "lamp": 16, "mmu2": 5, "thousand": 1.5, "inp": 2, "rendered": 2}
+VIDEO_SHARE = 2.3
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Example:
     grey: np.ndarray  # the whole frame
     pupil: np.ndarray  # x, y, semi-major, semi-minor, angle in degrees
     iris: np.ndarray
-    maps: np.ndarray  # (height, width, 2), 0 to 255: between the lids; under a lash, shadow or glint
+    maps: np.ndarray  # (height, width, 4), 0 to 255: between the lids; not usable; and where each of those is known
     shut: bool = False  # the ellipses then say where the eye was last seen
 
     @property
@@ -35,6 +35,12 @@ class Example:
         shift = np.array([0.5, 0.5, 0, 0, 0])
         pupil, iris = ((shape + shift) * [scale, scale, scale, scale, 1] - shift for shape in (self.pupil, self.iris))
         return Example(grey, pupil, iris, maps, self.shut)
+
+
+def label_maps(*layers: np.ndarray) -> np.ndarray:
+    """Layers from 0 to 1 as `Example.maps`. Without the last two, everything is known."""
+    known = [np.ones_like(layers[0])] * (4 - len(layers))
+    return (np.dstack([*layers, *known]) * np.float32(255)).astype(np.uint8)
 
 
 def save_examples(work: Path, name: str, examples: Iterable[Example]) -> None:
@@ -63,8 +69,8 @@ def _load(path: Path) -> list[Example]:
     with np.load(path) as stored:
         pixels, rows = stored["pixels"], stored["rows"]
     examples = []
-    for row, block in zip(rows, np.split(pixels, np.cumsum(3 * rows[:-1, 0] * rows[:-1, 1]).astype(int)), strict=True):
-        layers = block.reshape(int(row[0]), int(row[1]), 3)
+    for row, block in zip(rows, np.split(pixels, np.cumsum(5 * rows[:-1, 0] * rows[:-1, 1]).astype(int)), strict=True):
+        layers = block.reshape(int(row[0]), int(row[1]), 5)
         examples.append(Example(layers[..., 0].copy(), row[3:8], row[8:13], layers[..., 1:].copy(), bool(row[2])))
     return examples
 

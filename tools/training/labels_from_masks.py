@@ -10,9 +10,11 @@ import cv2
 import numpy as np
 import typer
 
+from irisgate.capture.sources.rendered_eye import render_still
+from irisgate.pipeline.eye import OCCLUDED
 from irisgate.pipeline.segmentation.hybrid.ellipses import fit_robustly
 
-from .examples import Example, radial_field, save_examples, stretch_of
+from .examples import Example, label_maps, radial_field, save_examples, stretch_of
 
 RAYS = np.linspace(0, 2 * np.pi, 180, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(RAYS), np.sin(RAYS)])
@@ -22,6 +24,20 @@ EDGE_BAND = 0.05  # iris radii within which a mask and the ellipse fitted to it 
 def main(data: Path, work: Path) -> None:
     save_examples(work, "interval", _examples(data / "interval/train", lashes_cut_out=False))
     save_examples(work, "mmu1", _examples(data / "mmu1/train", lashes_cut_out=True))
+    save_examples(work, "rendered", _rendered(np.random.default_rng(0)))
+
+
+def _rendered(rng: np.random.Generator) -> Iterator[Example]:
+    for person in range(1000, 1040):  # not the people whom the demo and the tests show
+        for openness in (rng.uniform(0, 0.1), *rng.uniform(0.55, 1.25, 3)):
+            gaze = {"gaze_x": rng.normal(0, 20), "gaze_y": rng.normal(0, 4)}
+            eye = render_still(person, dilation=rng.uniform(0.22, 0.62), openness=openness, **gaze)
+            rows, columns = np.indices(eye.pixels.shape)
+            upper, lower = (np.interp(columns[0], *lid.T) for lid in eye.lids)
+            opening = (rows > upper) & (rows < lower)
+            maps = label_maps(opening, ~opening | (eye.mask == OCCLUDED))
+            pupil, iris = (np.array([*circle, circle.radius, 0]) for circle in (eye.pupil, eye.iris))
+            yield Example(eye.pixels, pupil, iris, maps, shut=openness < 0.5)
 
 
 def _examples(split: Path, lashes_cut_out: bool) -> Iterator[Example]:
@@ -49,9 +65,19 @@ def label(grey: np.ndarray, mask: np.ndarray, lashes_cut_out: bool) -> Example |
     grown = cv2.dilate(opening, _disc(1.5 * EDGE_BAND * radius))
     opening = np.where(in_iris > 1 - EDGE_BAND, grown, opening)
     inside = (opening > 0) & ~near_pupil & (in_iris < 1 - EDGE_BAND)
-    occluded = inside & (mask == 0) if lashes_cut_out else inside & _lashes(grey, inside, opening, iris)
-    occluded |= _glints(grey, inside)
-    return Example(grey, pupil, iris, np.dstack([opening, occluded]).astype(np.uint8) * 255)
+    upper = np.arange(len(grey))[:, None] < iris[1] + 0.2 * radius
+    lid, glints = opening == 0, _glints(grey, inside)
+    # One kind of mask says where the lashes end but not where the lid is behind them; the other, the reverse.
+    if lashes_cut_out:
+        by_the_lashes = np.where(upper, *(cv2.dilate(hull, _disc(reach * radius)) for reach in (0.5, 0.12))) > 0
+        hidden = lid | (inside & (mask == 0))
+        return Example(
+            grey, pupil, iris, label_maps(opening, hidden | glints, ~(hidden & by_the_lashes), np.ones_like(lid))
+        )
+    lashes = inside & _lashes(grey, inside, opening, iris)
+    by_the_lid = cv2.dilate((lashes | (lid & (in_iris < 1))).astype(np.uint8), _disc(0.2 * radius)) > 0
+    hidden = lid | lashes | glints
+    return Example(grey, pupil, iris, label_maps(opening, hidden, np.ones_like(lid), hidden | ~(by_the_lid & upper)))
 
 
 def _ellipses(mask: np.ndarray, hull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

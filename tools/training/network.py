@@ -89,9 +89,9 @@ def _batch(
             # The lids are known only over the iris, and the discs matter most where they show.
             near_iris = cv2.dilate(view.iris, None) * in_frame
             weight[Map.PUPIL] = 2
-            weight[Map.IRIS] = 0.6 + view.opening * in_frame
-            weight[Map.OPENING] = 1.5 * near_iris
-            weight[Map.OCCLUDED] = view.iris * in_frame * view.opening * (1 - view.pupil)
+            weight[Map.IRIS] = 0.6 + 2 * view.opening * in_frame
+            weight[Map.OPENING] = 1.5 * near_iris * view.opening_known
+            weight[Map.OCCLUDED] = 1.5 * view.iris * in_frame * view.occluded_known * (1 - 0.9 * view.pupil)
     for example in examples[:OTHERS_PER_BATCH]:
         crops.append(_no_eye(example, backgrounds[rng.integers(len(backgrounds))], rng))
         scenes.append(Scene.NO_EYE)

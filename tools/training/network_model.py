@@ -20,14 +20,14 @@ class IrisNetwork(nn.Module):
         self.down = nn.ModuleList(
             [
                 _layer(1, 16, 4, 2),
-                nn.Sequential(_layer(16, 32, stride=2), _layer(32, 32, 1)),
+                nn.Sequential(_layer(16, 32, stride=2), _layer(32, 32)),
                 nn.Sequential(_layer(32, 48, stride=2), _layer(48, 48)),
                 nn.Sequential(_layer(48, 64, stride=2), _layer(64, 64)),
                 nn.Sequential(_layer(64, 80, stride=2), _layer(80, 80), _layer(80, 80)),
             ]
         )
-        self.narrow = nn.ModuleList([_layer(80, 64, 1), _layer(64, 48, 1), _layer(48, 32, 1), nn.Identity()])
-        self.up = nn.ModuleList([_layer(64, 64), _layer(48, 48), _layer(32, 16), _layer(16, 16)])
+        self.narrow = nn.ModuleList([_layer(80, 64, 1), _layer(64, 48, 1), _layer(48, 32, 1), _layer(32, 16, 1)])
+        self.up = nn.ModuleList([_layer(64, 64), _layer(48, 48), _layer(32, 32), _layer(16, 16)])
         self.maps = nn.Conv2d(16, 4 * len(Map), 1)
         self.scene = nn.Linear(80, len(Scene))
 

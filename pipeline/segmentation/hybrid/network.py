@@ -21,7 +21,7 @@ class Map(IntEnum):
     PUPIL = 0  # the whole disc, hidden parts included
     IRIS = 1  # the same for the limbus
     OPENING = 2  # between the lids
-    OCCLUDED = 3  # lashes, shadows and glints
+    OCCLUDED = 3  # by a lid, lash, shadow or glint
 
 
 class Scene(IntEnum):

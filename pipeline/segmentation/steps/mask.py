@@ -29,7 +29,7 @@ def annulus_mask(frame_shape: tuple[int, ...], pupil: Boundary, iris: Boundary, 
 @njit(cache=True, nogil=True)
 def _fill_convex(pixels: np.ndarray, contour: np.ndarray, left: int, top: int, value: int) -> None:
     """Fill the pixels whose centres are inside. OpenCV's fill takes in the outline too, which adds half a pixel."""
-    height, width = pixels.shape
+    height = len(pixels)
     first, last = np.full(height, np.inf), np.full(height, -np.inf)
     for point in range(len(contour)):
         x0, y0 = contour[point - 1, 0] - left, contour[point - 1, 1] - top
