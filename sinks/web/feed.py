@@ -25,10 +25,6 @@ class Feed:
         self._text: bytes | None = None
         self._pages: dict[web.WebSocketResponse, asyncio.Event] = {}
 
-    @property
-    def watched(self) -> bool:
-        return bool(self._pages)
-
     def changed(self) -> None:
         self._text = None
         for news in self._pages.values():
