@@ -10,11 +10,11 @@ from ..capture.formats.outputs import open_output, refuse_existing
 from ..capture.sources.images import list_images
 from ..configs.settings import Settings
 from ..errors import InputError
+from ..pipeline.stream.processes import usable_cores
 from .acquisition import Acquired, Sample, acquire_all, acquisition_figures, mask_figures
 from .mask_errors import find_labels
 from .match_errors import match_errors
 from .pairs import Pairs, score_rows, tally_pairs, write_scores
-from .pool import usable_cores
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # (steps, how many, what they do) to the same steps
 

@@ -4,11 +4,8 @@ A job is a module-level function, or a `functools.partial` of one. Items should 
 """
 
 import multiprocessing
-import os
 import signal
-import threading
 import time
-import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 import psutil
 
 from ..errors import IrisgateError
+from ..pipeline.stream.processes import describe, die_with_parent, usable_cores
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -32,10 +30,6 @@ class Crash(NamedTuple):
     """The outcome of an item that broke its worker every time."""
 
     cause: str
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def map_stills(
@@ -109,8 +103,7 @@ def attempt(job: Callable[[Item], Outcome], item: Item) -> Outcome | Crash | Iri
     except ImportError as error:
         return IrisgateError(f"the installation is incomplete: {error}")
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return Crash(f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}")
+        return Crash(describe(error))
 
 
 class _Worker:
@@ -157,14 +150,7 @@ class _Worker:
 
 def _work(job: Callable[[Any], Any], pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    die_with_parent()
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(attempt(job, pipe.recv()))
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
