@@ -18,13 +18,13 @@ class StreamSettings(Section, frozen=True):
     stall_timeout: Seconds = 30
     # How long a worker may hold a frame without using the processor.
     worker_timeout: Seconds = 5
-    # How long a camera or network stream may give no frame, and how long the very same picture.
-    source_timeout: Seconds = 3
+    # How long a camera or network stream may give the very same picture.
     frozen_timeout: Seconds = 1
 
     record_mode: RecordMode = "all"
     record_max_mb: Annotated[float, Meta(gt=0)] | None = None
-    min_free_mb: Annotated[float, Meta(ge=0)] = 200  # the recorder stops rather than leave less
+    # The recorder stops rather than leave less. None: 200, or a twentieth of a disk under 4 GB.
+    min_free_mb: Annotated[float, Meta(ge=0)] | None = None
 
     # CURVE. Each is a path that `irisgate keys` wrote.
     key: str | None = None  # this side's secret key

@@ -11,10 +11,11 @@ import zmq
 
 from ...configs.stream import StreamSettings
 from ...errors import InputError, IrisgateError
-from .keys import read_allowed, read_public_key, read_secret_key
+from .keys import read_allowed, read_public_key, read_secret_key, write_keys
 from .wire import MAX_PART_BYTES
 
 DEFAULTS = StreamSettings()
+IPC_PATH_BYTES = 103  # macOS's limit, the lowest
 
 
 class Sockets:
@@ -101,6 +102,15 @@ class Sockets:
         public, secret = read_secret_key(Path(self._settings.key))
         server = read_public_key(Path(server_key))
         return {"curve_publickey": public, "curve_secretkey": secret, "curve_serverkey": server}
+
+
+def private_endpoint(folder: Path, name: str) -> tuple[str, StreamSettings]:
+    """Where a run meets its own sinks, out of reach of other users, and the settings for both sides."""
+    path = folder / name
+    if zmq.has("ipc") and len(os.fsencode(path)) <= IPC_PATH_BYTES:
+        return f"ipc://{path}", DEFAULTS
+    public, secret = write_keys(path)  # as on Windows: any user can connect to loopback, so only a key keeps them out
+    return "tcp://127.0.0.1:*", StreamSettings(key=str(secret), allow=str(folder), server_key=str(public))
 
 
 def _address(endpoint: str) -> str | Path:

@@ -10,7 +10,7 @@ import zmq
 from ...configs.stream import StreamSettings
 from ...errors import InputError, IrisgateError
 from .sockets import DEFAULTS, Sockets
-from .wire import TOPICS, Message, unpack_stream
+from .wire import DEFAULT_TOPICS, TOPICS, Message, unpack_stream
 
 # Small, so that a slow reader sees recent messages, and a publisher that waits for it sees it move.
 QUEUE_MESSAGES = 32
@@ -28,7 +28,7 @@ class Subscriber:
     def __init__(
         self,
         endpoint: str,
-        topics: Iterable[str] = tuple(TOPICS),
+        topics: Iterable[str] = DEFAULT_TOPICS,
         *,
         timeout: float | None = 10,
         connect_timeout: float | None = None,
@@ -82,6 +82,11 @@ class Subscriber:
             elif self._timeout is not None and self.silence > self._timeout:
                 raise IrisgateError(f"the publisher at {self.endpoint} went silent without ending its stream")
 
+    def raise_if_failed(self) -> None:
+        """After the end: a stream that a fault cut short must not pass for a whole one."""
+        if self.end and self.end.fields["outcome"] == "failed":
+            raise IrisgateError(f"the run at {self.endpoint} failed: {self.end.fields['error']}")
+
     def close(self) -> None:
         self._sockets.close()
 
@@ -111,11 +116,6 @@ class Subscriber:
             self.missed[topic] += gap
 
 
-def with_frames(messages: Iterable[Message]) -> Iterator[tuple[Message, Message]]:
-    """Each `frame` with its `result`. One whose other half was missed is left out."""
-    frame = None
-    for message in messages:
-        if message.topic == "frame":
-            frame = message
-        elif message.topic == "result" and frame and all(frame.fields[k] == message.fields[k] for k in ("run", "seq")):
-            yield frame, message
+def are_of_one_frame(first: Message, second: Message) -> bool:
+    """A frame's `frame` comes just before its `result`, but a subscriber may have missed either."""
+    return all(first.fields[key] == second.fields[key] for key in ("run", "frame"))

@@ -44,6 +44,10 @@ class FrameHeader(Origin):
     fault: str | None
 
 
+class PreviewHeader(FrameHeader):
+    result: dict[str, Any]
+
+
 class ResultHeader(Origin):
     reason: str | None
     eyes: list[dict[str, Any]]
@@ -65,7 +69,9 @@ TOPICS: dict[str, type[Envelope]] = {
     "template": TemplateHeader,  # buffers: code, mask
     "status": Envelope,
     "end": EndHeader,
+    "preview": PreviewHeader,  # a frame with its result, at a screen's rate; sent only if asked for by name
 }
+DEFAULT_TOPICS = ("frame", "result", "template", "status", "end")
 ENVELOPE_KEYS = ("protocol", "run", "seq", "captured")
 
 
@@ -184,3 +190,8 @@ def template_draft(result: dict[str, Any], index: int, version: str, code: bytes
         "quality": {**eye["quality"], "openness": eye["openness"]},
     }
     return Draft("template", fields, (code, mask))
+
+
+def template_line(draft: Draft) -> dict[str, Any]:
+    """A template as a line of JSON, in which bytes become base64."""
+    return draft.fields | {"code": draft.buffers[0], "mask": draft.buffers[1]}
