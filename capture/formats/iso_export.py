@@ -58,7 +58,7 @@ def make_iso_record(
     pixels = _window(grey, size, scale, corner)
     if image_type is ImageType.MASKED:
         upper, lower = (None if lid is None else lid - corner for lid in lids)
-        pixels = _masked(pixels, iris_contour - corner, (upper, lower))
+        pixels = mask_surroundings(pixels, iris_contour - corner, (upper, lower))
     x, y = (centre + 0.5) * scale - 0.5 - corner
     return pack_record(
         _encoded(pixels, image_format, lossy),
@@ -86,7 +86,7 @@ def _window(grey: np.ndarray, size: tuple[int, int], scale: float, corner: np.nd
     return cv2.warpAffine(grey, np.column_stack([np.eye(2), -corner]), size, flags=cv2.INTER_NEAREST)
 
 
-def _masked(pixels: np.ndarray, iris_contour: np.ndarray, lids: Lids) -> np.ndarray:
+def mask_surroundings(pixels: np.ndarray, iris_contour: np.ndarray, lids: Lids) -> np.ndarray:
     iris = cv2.fillPoly(np.zeros_like(pixels), [np.rint(iris_contour).astype(np.int32)], (1,))
     rows, columns = np.ogrid[: pixels.shape[0], : pixels.shape[1]]
     eyelid = np.zeros(pixels.shape, bool)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Generator
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from ...configs.source import SourceSettings
 from ...errors import InputError, IrisgateError
+from ..formats.picture import decode_pages
 from ..frame import Frame
 from ..pixels import frame_from_array
 from ..source import Source
@@ -114,18 +116,18 @@ def _read_back(capture: cv2.VideoCapture) -> dict[str, Any]:
 
 def _frames(capture: cv2.VideoCapture, name: str, actual: dict[str, Any], bits: int | None) -> Generator[Frame]:
     depth = GREY_DEPTHS.get(actual["pixel_format"])
-    unconverted = depth is not None and capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+    # When a JPEG is torn, OpenCV's own decoding reports success and repeats the picture before it.
+    if depth or (LINUX and actual["pixel_format"] == "MJPEG"):
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
     clock, number, failures = CameraClock(), 0, 0
     try:
         while failures < FAILED_READS:
-            image = _read(capture)
+            image = _read(capture, depth, actual["height"])
             failures = failures + 1 if image is None else 0
             if image is None:
                 continue
             # Only V4L2 stamps its buffers, and the stamp is that of the frame last read.
             time, time_source = clock.time_of(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 if LINUX else 0)
-            if unconverted and len(image) == 1:  # some backends hand over the bare buffer
-                image = image.view(np.uint8 if depth == 8 else np.uint16).reshape(actual["height"], -1)
             frame = frame_from_array(image, bits or depth)
             yield replace(frame, source=name, number=number, time=time, time_source=time_source, reset=not number)
             number += 1
@@ -134,12 +136,19 @@ def _frames(capture: cv2.VideoCapture, name: str, actual: dict[str, Any], bits: 
     raise IrisgateError(f"{name} stopped giving frames; it may have been unplugged")
 
 
-def _read(capture: cv2.VideoCapture) -> np.ndarray | None:
+def _read(capture: cv2.VideoCapture, depth: int | None, height: int) -> np.ndarray | None:
+    """None for a frame that did not come, or not whole."""
     try:
         delivered, image = capture.read()
-    except cv2.error:  # an empty MJPEG buffer fails an assertion in the decoder
+        if not delivered:
+            return None
+        if len(image) > 1:
+            return image
+        if depth is None:
+            return next(decode_pages(BytesIO(image.tobytes())))
+        return image.view(np.uint8 if depth == 8 else np.uint16).reshape(height, -1)  # a backend's bare buffer
+    except (cv2.error, InputError, ValueError):
         return None
-    return image if delivered else None
 
 
 def _attribute(path: Path) -> str:

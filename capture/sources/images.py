@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -26,8 +26,8 @@ RESOURCE_FORK = "._"
 STILLS_RATE = 30.0  # frames a second, so that --start, --end and --realtime mean something for stills
 
 
-def list_images(folder: Path, recursive: bool = False) -> list[Path]:
-    """In natural order: eye2.png comes before eye10.png."""
+def list_images(folder: Path, recursive: bool = False, wanted: Callable[[Path], bool] | None = None) -> list[Path]:
+    """In natural order: eye2.png comes before eye10.png. `wanted` picks other files than stills."""
     found, folders, seen = [], [folder], set()
     for parent in folders:
         if parent.resolve() in seen:  # a link that leads back
@@ -35,7 +35,7 @@ def list_images(folder: Path, recursive: bool = False) -> list[Path]:
         seen.add(parent.resolve())
         for entry in sorted(os.scandir(parent), key=lambda entry: (entry.is_symlink(), entry.name)):
             if not entry.is_dir():
-                if not entry.name.startswith(RESOURCE_FORK) and is_still(parent / entry.name):
+                if not entry.name.startswith(RESOURCE_FORK) and (wanted or is_still)(parent / entry.name):
                     found.append(parent / entry.name)
             elif recursive and not entry.name.startswith(CLUTTER_FOLDERS):
                 folders.append(parent / entry.name)

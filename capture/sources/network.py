@@ -17,7 +17,8 @@ from ..source import Source
 from .depth import LIVE_LOOKAHEAD, with_steady_depth
 from .names import escape_login, source_name
 from .video import video_source
-from .video_decoding import DECODER_OPTIONS, Account, decode_frames, video_stream
+from .video_decoding import DECODER_OPTIONS, decode_frames, video_stream
+from .video_packets import Account
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 OPTIONS = {
@@ -32,6 +33,7 @@ OPTIONS = {
 CAUSES = {
     av.error.HTTPUnauthorizedError: "the user name or password is missing or wrong",
     av.error.ExitError: "no answer in time",
+    av.error.ContainerTimeoutError: "no answer in time",
     av.error.InvalidDataError: "what it sends is not video",
 }
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from datetime import UTC, datetime
+from itertools import zip_longest
 
 import numpy as np
 
@@ -15,6 +16,7 @@ UNIT_NAMES = {
     "ms": "ms|msec|millis(econds?)?|format v2",  # the last is the heading that mkvextract writes
     "s": "s|secs?|seconds?",
 }
+UNIT_LENGTH = 4  # as in "[ms]"; a longer cell is a name
 CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)")
 
 Row = tuple[int, list[str]]  # its line number, and its cells
@@ -22,16 +24,7 @@ Row = tuple[int, list[str]]  # its line number, and its cells
 
 def read_time_column(text: str, wanted: str | None) -> tuple[np.ndarray, str | None]:
     """The times, and their unit where the table states it."""
-    rows = _rows(text)
-    words = [index for index, (_, cells) in enumerate(rows) if _is_heading(cells)]
-    # The heading is the last line of words above the middle of the table, and whatever stands above it is a title.
-    data = sorted(set(range(len(rows))) - set(words))
-    if not data:
-        raise InputError("holds no times")
-    above = [index for index in words if index < data[len(data) // 2]]
-    named = [index for index in above if TIME_NAME.search(_plain(" ".join(rows[index][1]))) or index < data[0]]
-    heading, start = (rows[named[-1]][1], named[-1] + 1) if named else ([], 0)
-    body = [row for row in rows[start:] if not row[1][0].startswith("#")]
+    heading, body = _split(_rows(text))
     column = _choose(heading, body, wanted)
     values = np.array([_time_at(row, column) for row in body])
     if ":" in body[0][1][column]:
@@ -53,6 +46,20 @@ def _rows(text: str) -> list[Row]:
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from error
     return [row for row in rows if any(row[1])]
+
+
+def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The heading and the data. Above the heading there may be a title, and below it a row of units."""
+    data = [index for index, (_, cells) in enumerate(rows) if not _is_heading(cells)]
+    if not data:
+        raise InputError("holds no times")
+    above = [index for index in range(data[len(data) // 2]) if _is_heading(rows[index][1])]
+    naming_time = [index for index in above if TIME_NAME.search(_plain(" ".join(rows[index][1])))]
+    start = next(index for index in data if index > max(naming_time, default=-1))
+    heading = rows[start - 1][1] if start else []
+    if start - 2 in naming_time and all(len(unit) <= UNIT_LENGTH for unit in heading) and start - 1 not in naming_time:
+        heading = [f"{name} {unit}".strip() for name, unit in zip_longest(rows[start - 2][1], heading, fillvalue="")]
+    return heading, [row for row in rows[start:] if not row[1][0].startswith("#")]
 
 
 def _is_heading(cells: list[str]) -> bool:

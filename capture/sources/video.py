@@ -12,7 +12,8 @@ from ..frame import Frame
 from ..source import Source
 from .depth import FILE_LOOKAHEAD, with_steady_depth
 from .names import source_name
-from .video_decoding import DECODER_OPTIONS, Account, decode_frames, video_stream
+from .video_decoding import DECODER_OPTIONS, decode_frames, video_stream
+from .video_packets import Account
 
 # A file may end this many frame intervals before its stated duration: muxers differ on the last frame's length.
 END_TOLERANCE = 1.5
