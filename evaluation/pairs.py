@@ -10,11 +10,12 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from ..capture.formats.outputs import spreadsheet_text
+from ..capture.sources.names import source_name
 from ..pipeline.templates.template import Template
 from .match_errors import DECIMALS, Tally
 
 ROWS_AT_ONCE = 64  # bounds the memory that the threads can fill ahead of the reader
-SPREADSHEET_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Pair(NamedTuple):
@@ -81,6 +82,6 @@ def tally_pairs(rows: Iterable[np.ndarray], images: Sequence[Path]) -> Pairs:
 
 def _path_cell(path: Path) -> bytes:
     """A leading ./ keeps a name such as =1+1 a valid path, and text in a spreadsheet."""
-    cell = io.StringIO()
-    csv.writer(cell).writerow([f"./{path}" if str(path).startswith(SPREADSHEET_MARKS) else path])
-    return cell.getvalue().removesuffix("\r\n").encode(errors="surrogateescape")
+    name, cell = source_name(path), io.StringIO()
+    csv.writer(cell).writerow([name if spreadsheet_text(name) == name else f"./{name}"])
+    return cell.getvalue().removesuffix("\r\n").encode()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from ..capture.formats.line_file import LineFile
 from ..capture.formats.outputs import open_output, refuse_existing
 from ..capture.sources.images import list_images
 from ..configs.settings import Settings
@@ -17,7 +19,7 @@ from ..errors import InputError
 from ..pipeline.result import Reason
 from .overlay import draw_overlay
 from .pool import map_stills
-from .stills import failed_result, json_line, process_pictures
+from .stills import failed_result, process_pictures
 
 RESULTS, MASKS, OVERLAYS = "results.jsonl", "masks", "overlays"
 
@@ -65,9 +67,10 @@ def segment_stills(
             refuse_existing(path)
     job = partial(_segment_still, out=out, settings=settings, overlays=overlays, overwrite=overwrite)
     numbers = count()
-    with open_output(out / RESULTS, overwrite) as file:
+    with closing(LineFile(out / RESULTS, overwrite)) as file:
         for segmented in map_stills(job, stills, settings.stream.workers, _crashed):
-            file.writelines(json_line(result | {"frame": next(numbers)}) for result in segmented.results)
+            for result in segmented.results:
+                file.add_json(result | {"frame": next(numbers)})
             file.flush()
             yield segmented
 

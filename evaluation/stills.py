@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from ..capture.frame import Frame
 from ..capture.sources.images import read_pictures
@@ -27,7 +24,3 @@ def process_still(path: Path, settings: Settings) -> tuple[Frame, Result]:
 
 def failed_result(path: Path, reason: Reason, cause: str, number: int = 0) -> Result:
     return Result(source_name(path), number, 0.0, "none", (0, 0), reason, cause)
-
-
-def json_line(fields: dict[str, Any]) -> bytes:
-    return msgspec.json.encode(fields, enc_hook=lambda scalar: scalar.item()) + b"\n"

@@ -3,17 +3,18 @@
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...capture.formats.outputs import open_output
+from ...capture.formats.line_file import LineFile
 from ...capture.sources.names import source_name
 from ...capture.sources.opening import open_source
 from ...configs.settings import Settings
 from ...errors import InputError, IrisgateError
 from ...pipeline.result import Reason, Result
-from ..stills import failed_result, json_line, process_pictures
+from ..stills import failed_result, process_pictures
 from .archive import Entry
 from .recipe import differences, make_recipe
 
@@ -56,9 +57,10 @@ def run_task(job: Job, entries: Sequence[Entry]) -> list[Draft]:
 def write_draft(job: Job, entry: Entry, results: Iterable[Result]) -> Draft:
     path, name = job.drafts / uuid.uuid4().hex, "/".join(source_name(Path(part)) for part in entry.name.parts)
     frames, with_eye, problem = 0, 0, None
-    with open_output(path) as file:
+    with closing(LineFile(path)) as file:
         for result in results:
-            file.write(json_line(_with_templates(replace(result, source=name))))
+            file.add_json(_with_templates(replace(result, source=name)))
+            file.flush()
             frames, with_eye, problem = frames + 1, with_eye + bool(result.eyes), result.detail or problem
     return Draft(entry, path, Tally(frames, with_eye, problem))
 

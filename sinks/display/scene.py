@@ -31,7 +31,7 @@ STATUS_KEYS = (
     "latency_ms",
     "warnings",
 )
-SHEET_DEPTHS, SHEET_COLUMNS = (np.arange(64) + 0.5) / 64, 448
+SHEET_DEPTHS, SHEET_COLUMNS = np.linspace(0.02, 0.98, 72), 448
 HIDDEN_TINT = (44.0, 30.0, 70.0)  # blue, green, red
 
 
@@ -48,7 +48,7 @@ class Scene:
                 self._preview, self._view, self._previewed = message, None, time.monotonic()
             case "result":
                 self._trace.add(message.fields)
-            case "status":
+            case "status" if not (self.end and self._status.get("state") == "ended"):  # keeps the run's last rate
                 self._status = message.fields
             case "end":
                 self.end = message.fields

@@ -29,7 +29,7 @@ export class TraceView {
 
     pen.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
     pen.textBaseline = "middle";
-    for (const size of ticks(low, high, floor / 34)) {
+    for (const size of ticks(low, high, floor / 22)) {
       pen.fillStyle = colour("line");
       pen.fillRect(LEFT, Math.round(y(size)), width, 1);
       pen.fillStyle = colour("muted");
