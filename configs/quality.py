@@ -16,7 +16,7 @@ class QualityLimits(Section, frozen=True):
     dilation: Range = (15, 75)
     concentricity: Range = (80, 100)
     margin: Range = (0, 100)
-    focus: Range = (30, 100)
+    focus: Range = (9, 100)
     openness: Range = (0.45, 1)
 
     def __post_init__(self) -> None:
@@ -35,5 +35,5 @@ class ProbeLimits(QualityLimits, frozen=True):
     iris_radius: Range = (30, 1000)
     dilation: Range = (5, 85)
     concentricity: Range = (70, 100)
-    focus: Range = (20, 100)
+    focus: Range = (4, 100)
     openness: Range = (0.25, 1)

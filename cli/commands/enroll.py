@@ -64,8 +64,7 @@ def command(
             raise IrisgateError(f"nothing stored ({refusal.reason}): {refusal}{hint}") from refusal
 
     for entry, best, frames in captures:
-        print(
-            f"enrolled {person}: {entry.side or 'one'} eye, {frames} frame{'s' * (frames > 1)}, quality {best.merit:.0f}"
-        )
+        count = f"{frames} frame{'s' * (frames > 1)}"
+        print(f"enrolled {person}: {entry.side or 'one'} eye, from {count}, quality {best.merit:.0f}")
     for capture, path in zip(captures, paths, strict=False):
         write_record(path, capture, settings.identity.iso_form, overwrite)

@@ -1,6 +1,6 @@
 import signal
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +9,9 @@ import typer
 from ...errors import InputError
 from ..gallery_options import FalseAcceptRate, GalleryFile, IsoForm, NamedSource, PlacedSource, Timeout, one_source
 from ..pipeline_options import Config, Encoder, Method, Workers
+from ..run_log import log, logging_to_stderr
 from ..source_options import with_source_options
-from ..stream_options import Key, ServerKey
-from ..work_progress import say
+from ..stream_options import Key, LogJson, ServerKey
 
 
 @with_source_options()
@@ -33,6 +33,7 @@ def command(
     config: Config = None,
     key: Key = None,
     server_key: ServerKey = None,
+    log_json: LogJson = False,
     *,
     source_options: dict[str, Any],
 ) -> None:
@@ -56,9 +57,8 @@ def command(
     )
     if iso and iso.exists() and not iso.is_dir():
         raise InputError(f"{iso} is not a folder")
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
 
-    with announce_compiling(say), suppress(KeyboardInterrupt):
+    with logging_to_stderr(log_json), announce_compiling(log.info):
         from ...sinks.enrollment.attempts import suited_to
         from ...sinks.gallery.gallery import Gallery
         from ...sinks.kiosk.registry import Registry
@@ -69,4 +69,6 @@ def command(
             gallery.load()
             with closing(Registry(gallery, settings, matcher, iso)) as registry:
                 kiosk = Kiosk(spec, registry, settings)
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(number, lambda *_: kiosk.stop())
                 asyncio.run(kiosk.serve(lambda role, address: print(f"{role}: {address}", flush=True)))

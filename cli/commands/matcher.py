@@ -1,5 +1,4 @@
 import json
-import logging
 import signal
 import sys
 from contextlib import ExitStack, closing, suppress
@@ -11,8 +10,8 @@ import typer
 from ...errors import InputError
 from ..gallery_options import FalseAcceptRate, GalleryFile
 from ..pipeline_options import Config, Overwrite
-from ..stream_options import Allow, Key, ServerKey
-from ..work_progress import say
+from ..run_log import log, logging_to_stderr
+from ..stream_options import Allow, Key, LogJson, ServerKey
 
 Listen = Annotated[
     str | None,
@@ -37,6 +36,7 @@ def command(
     key: Key = None,
     allow: Allow = None,
     server_key: ServerKey = None,
+    log_json: LogJson = False,
 ) -> None:
     """Hold a gallery in memory, answer requests over ZeroMQ, and identify the eyes in streams."""
     from ...capture.formats.outputs import open_output
@@ -49,10 +49,9 @@ def command(
         raise InputError("--until-end needs a stream; give --connect")
     if jsonl and jsonl.resolve() == gallery_file.resolve():
         raise InputError(f"{jsonl} is the gallery; give --jsonl another name")
-    logging.basicConfig(format="irisgate: %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    with ExitStack() as stack, announce_compiling(say), suppress(KeyboardInterrupt):
+    with logging_to_stderr(log_json), ExitStack() as stack, announce_compiling(log.info), suppress(KeyboardInterrupt):
         from ...sinks.gallery.gallery import Gallery
         from ...sinks.matcher.service import Matcher, default_endpoint
 
@@ -64,5 +63,5 @@ def command(
         matcher = Matcher(gallery, settings, listen or default_endpoint(gallery_file), connect or [], report)
         stack.enter_context(closing(matcher))
         output = stack.enter_context(open_output(jsonl, overwrite)) if jsonl else sys.stdout.buffer
-        say(f"matcher with {matcher.templates:,} templates listening on {matcher.endpoint}")
+        log.info(f"matcher with {matcher.templates:,} templates listening on {matcher.endpoint}")
         matcher.serve(until_end)

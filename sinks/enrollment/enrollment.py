@@ -7,7 +7,6 @@ from ...configs.settings import Settings
 from ...pipeline.result import Result
 from ..gallery.admission import Refused
 from ..gallery.entries import EyeEntry
-from ..gallery.threshold import other_eye_threshold
 from .fusion import agreeing, fuse
 from .groups import Group, sort_in
 from .samples import Sample, samples_of
@@ -15,6 +14,8 @@ from .shortfall import Shortfall
 
 LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
 PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
+CREDIBLE_SHARE = 0.2  # of the main eye's frames: so many poor frames of another eye are no accident
+CLEAR_AREA = 60  # percent of the iris; with less in view, one frame alone may fail to match its own eye
 
 
 class Capture(NamedTuple):
@@ -29,6 +30,7 @@ class Enrollment:
     def __init__(self, settings: Settings, side: Side | None, orientation: dict[str, Any]) -> None:
         self._settings, self._rules, self._side, self._orientation = settings, settings.identity, side, orientation
         self._groups: list[Group] = []
+        self._first: Sample | None = None
         self._shortfall = Shortfall(settings.quality)
         self._frames = self._pairs = self._singles = 0
         self._stills, self._was_empty = True, False
@@ -51,7 +53,7 @@ class Enrollment:
             if self._side is None or sample.side in (None, self._side):
                 self._shortfall.note_eye(sample.values, sample.flaws)
             if not sample.unreadable:
-                self._groups = sort_in(self._groups, sample)
+                self._first, self._groups = self._first or sample, sort_in(self._groups, sample)
 
         if self._unseen > LOST_SECONDS:
             self._check_for_strangers()
@@ -102,15 +104,20 @@ class Enrollment:
         return {side: group for side, group in self._main_groups().items() if self._side in (None, side)}
 
     def _check_for_strangers(self) -> None:
+        if not any(group.good for group in self._groups):
+            return  # nothing could be stored in any case, and the metric that failed is the better explanation
         main = [group for group in self._main_groups().values() if group]
         if len(main) == 2 and main[0] is main[1]:
             raise Refused("same_eye", "the left and the right eye in the picture are one and the same")
-        for group in self._groups:
-            # One poor frame that matches nothing is a faulty outline. It is left out, and proves nothing.
-            if main and group not in main and (group.size > 1 or group.good):
-                apart = min(known.distance(sample) for known in main for sample in group.best)
-                if apart >= other_eye_threshold(group.latest.template.version):
-                    raise Refused("another_eye", "another eye appeared during the attempt, so it was abandoned")
+        others = [group for group in self._groups if group not in main and self._is_credible(group)]
+        if main and any(all(group.differs_from(known) for known in main) for group in others):
+            raise Refused("another_eye", "another eye appeared during the attempt, so it was abandoned")
+
+    def _is_credible(self, group: Group) -> bool:
+        """A faulty outline matches nothing either. A few doubtful frames are left out, and prove nothing."""
+        if len(group.good) > 1 or group.size >= max(2, CREDIBLE_SHARE * self._groups[0].size):
+            return True
+        return any(one is self._first or one.values["usable_area"] >= CLEAR_AREA for one in group.good)
 
     def _captures(self, needed: int) -> list[Capture] | None:
         self._check_for_strangers()

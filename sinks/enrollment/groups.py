@@ -2,14 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import product
+from typing import Self
 
 from ...capture.frame import Side
-from ...pipeline.templates.compare import compare
-from ..gallery.threshold import same_eye_threshold
+from ..gallery.threshold import same_eye
 from .samples import Sample
 
 KEPT = 12  # samples of one eye
 MAX_GROUPS = 16
+STRANGER_RATE = 0.02  # the share of pairs of different eyes that come too near to be proved different
 
 
 @dataclass(slots=True, eq=False)
@@ -28,16 +30,20 @@ class Group:
     def good(self) -> list[Sample]:
         return [sample for sample in self.best if sample.good]
 
-    def distance(self, sample: Sample) -> float:
-        return min(compare(sample.template, kept.template) for kept in (*self.best, self.latest))
+    def holds(self, sample: Sample) -> bool:
+        return any(same_eye(sample.template, kept.template) for kept in (self.latest, *self.best))
+
+    def differs_from(self, other: Self) -> bool:
+        """Failing to match is not enough: a wide pupil can do that. Most pairs must be as far apart as strangers."""
+        alike = [same_eye(a.template, b.template, STRANGER_RATE) for a, b in product(self.best, other.best)]
+        return 2 * sum(alike) <= len(alike)
 
 
 def sort_in(groups: list[Group], sample: Sample) -> list[Group]:
     """The groups with one more sample, largest first."""
-    limit = same_eye_threshold(sample.template.version)
     joined, others = Group(sample, [sample], Counter([sample.side])), []
     for group in groups:
-        if group.distance(sample) <= limit:
+        if group.holds(sample):
             joined.best = group.best + joined.best
             joined.sides += group.sides
         else:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations, product
 
 from ...errors import InputError, IrisgateError
-from ...pipeline.templates.compare import compare
 from .decision import comparable
 from .entries import MAX_TEMPLATES_PER_EYE, EyeEntry, eye_name
 from .tables import HeldEye
-from .threshold import same_eye_threshold
+from .threshold import same_eye
 
 
 class Refused(IrisgateError):
@@ -30,12 +29,11 @@ def check_entries(entries: Sequence[EyeEntry]) -> None:
 
 
 def check_one_eye_each(entries: Sequence[EyeEntry]) -> None:
-    limit = same_eye_threshold(entries[0].templates[0].version)
     for first, *others in (entry.templates for entry in entries):
-        if any(compare(first, other) > limit for other in others):
+        if not all(same_eye(first, other) for other in others):
             raise Refused("another_eye", "the templates of one eye do not match each other")
     for one, other in combinations(entries, 2):
-        if any(compare(*pair) <= limit for pair in product(one.templates, other.templates)):
+        if any(same_eye(*pair) for pair in product(one.templates, other.templates)):
             raise Refused("same_eye", "the second eye matches the first, so it is the same eye again")
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...capture.frame import Side
 from ...pipeline.templates.template import Template
+from .tables import HeldEye
 
 MIN_USABLE_SHARE = 0.1  # of a template's bits; below it the calibration says nothing
 
@@ -24,7 +25,7 @@ class Outcome(StrEnum):
 class Decision:
     outcome: Outcome
     id: str | None = None  # only on a match
-    score: float | None = None  # the least distance found
+    score: float | None = None  # the distance of the match, or of the nearest miss
     threshold: float | None = None
     side: Side | None = None  # of the enrolled eye that matched
     detail: str | None = None
@@ -33,15 +34,25 @@ class Decision:
         return asdict(self) | {"outcome": self.outcome.value}
 
 
-def decide(scores: Iterable[tuple[float, str, Side | None]], threshold: float) -> Decision:
-    """From distances, each with its person and side. Two people within the threshold is no match for either."""
-    ranked = sorted(scores, key=lambda scored: scored[0])
+class Comparison(NamedTuple):
+    score: float
+    threshold: float  # of this pair of templates
+    eye: HeldEye
+
+    @property
+    def matches(self) -> bool:
+        return self.score <= self.threshold
+
+
+def decide(comparisons: Iterable[Comparison]) -> Decision:
+    """Two people within the threshold is a match for neither."""
+    ranked = sorted(comparisons, key=lambda comparison: (not comparison.matches, comparison.score))
     if not ranked:
-        return Decision(Outcome.NO_MATCH, threshold=threshold)
-    score, person, side = ranked[0]
-    people = {person for distance, person, _ in ranked if distance <= threshold}
+        return Decision(Outcome.NO_MATCH, detail="the gallery holds nothing to compare it with")
+    score, threshold, eye = ranked[0]
+    people = {comparison.eye.person for comparison in ranked if comparison.matches}
     if len(people) == 1:
-        return Decision(Outcome.MATCH, person, score, threshold, side)
+        return Decision(Outcome.MATCH, eye.person, score, threshold, eye.side)
     if people:
         return Decision(Outcome.AMBIGUOUS, None, score, threshold, detail=f"{len(people)} people match")
     return Decision(Outcome.NO_MATCH, None, score, threshold)

@@ -16,11 +16,11 @@ from ...pipeline.templates.template import Template
 from . import tables
 from .admission import Refused, check_entries, check_one_eye_each, displaced_eyes
 from .database import Database
-from .decision import Decision, Outcome, comparable, decide
+from .decision import Comparison, Decision, Outcome, comparable, decide
 from .entries import EyeEntry, Listing, checked_id
 from .index import Index
 from .outbox import Outbox
-from .threshold import threshold
+from .threshold import loosest_threshold, threshold
 
 Templates = Template | Sequence[Template]
 TOO_FEW_BITS = Decision(Outcome.NO_USABLE_EYE, detail="too few usable bits")
@@ -106,22 +106,22 @@ class Gallery:
                 return TOO_FEW_BITS
             if (index := self._current_index()) is None:
                 return Decision(Outcome.NO_MATCH, detail="the gallery is empty")
-            limit = threshold(index.version, self.false_accept_rate, index.count * max(probes, len(usable)))
-            found = [pair for probe in usable for pair in index.search(probe, limit, exhaustive).items()]
-            eyes = [(score, tables.eye_numbered(self.database, number)) for number, score in found]
-            return decide([(score, eye.person, eye.side) for score, eye in eyes if eye], limit)
+            return decide(self._search(index, usable, max(probes, len(usable)), exhaustive))
 
     def verify(self, person: str, templates: Templates, probes: int = 0) -> Decision:
         """Compare with one person's eyes alone."""
         person, usable = checked_id(person), comparable(templates)
-        self._check_versions(usable)
-        enrolled = [(template, entry.side) for entry in self.eyes(person) for template in entry.templates]
-        if not enrolled:
-            return Decision(Outcome.NO_MATCH, detail=f"{person} is not enrolled")
+        with self.database.transaction():
+            self._check_versions(usable)
+            held = {eye.key: eye for eye in tables.eyes_of(self.database, person)}
+            enrolled = [(template, held[entry.key]) for entry in self.eyes(person) for template in entry.templates]
         if not usable:
             return TOO_FEW_BITS
-        limit = threshold(usable[0].version, self.false_accept_rate, len(enrolled) * max(probes, len(usable)))
-        return decide([(compare(probe, one), person, side) for probe, (one, side) in product(usable, enrolled)], limit)
+        if not enrolled:
+            return Decision(Outcome.NO_MATCH, detail=f"{person} is not enrolled")
+        rate = self.false_accept_rate / (len(enrolled) * max(probes, len(usable)))
+        pairs = product(usable, enrolled)
+        return decide(Comparison(compare(probe, one), threshold(probe, one, rate), eye) for probe, (one, eye) in pairs)
 
     def eyes(self, person: str) -> list[EyeEntry]:
         with self.database.transaction():
@@ -188,8 +188,17 @@ class Gallery:
             tables.insert_eye(self.database, person, entry)
 
     def _matching_eyes(self, entry: EyeEntry, index: Index) -> list[tables.HeldEye]:
-        limit = threshold(index.version, self.false_accept_rate, index.count * len(entry.templates))
-        found = {
-            eye for probe in entry.templates for eye, score in index.search(probe, limit).items() if score <= limit
-        }
-        return [eye for number in sorted(found) if (eye := tables.eye_numbered(self.database, number))]
+        comparisons = self._search(index, entry.templates, len(entry.templates))
+        return sorted({comparison.eye for comparison in comparisons if comparison.matches})
+
+    def _search(
+        self, index: Index, templates: Sequence[Template], probes: int, exhaustive: bool = False
+    ) -> list[Comparison]:
+        # By the union bound, the comparisons of one attempt share its false-accept rate.
+        rate = self.false_accept_rate / (index.count * probes)
+        return [
+            Comparison(found.score, threshold(probe, found.template, rate), eye)
+            for probe in templates
+            for found in index.search(probe, loosest_threshold(index.version, rate), exhaustive)
+            if (eye := tables.eye_numbered(self.database, found.eye))
+        ]

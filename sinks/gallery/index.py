@@ -1,10 +1,11 @@
 """The gallery's templates in memory, kept in step with the file."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.templates.compare import distances
+from ...pipeline.templates.compare import NO_OVERLAP, distances
 from ...pipeline.templates.template import LAYOUTS, WORD, Template
 from .coarse import STRIDE, TILE, shortfalls
 from .database import Database
@@ -13,6 +14,12 @@ BLOCK_ROWS = 16384  # memory grows by whole blocks, so nothing is ever copied to
 COARSE_FROM = 2048  # templates; a smaller gallery is searched exhaustively in about a millisecond
 LOAD_ROWS = 1024
 EMPTY = 0  # eyes are numbered from 1
+
+
+class Found(NamedTuple):
+    score: float
+    eye: int
+    template: Template
 
 
 class Block:
@@ -34,15 +41,23 @@ class Block:
         self._write(rows, EMPTY, np.zeros_like(self.whole[:, rows]))
         return len(rows)
 
-    def search(self, probe: Template, threshold: float, exhaustive: bool) -> tuple[np.ndarray, np.ndarray]:
-        rows = slice(self.used)
-        if self.used and not exhaustive:
-            codes, masks = self.coarse[:, : math.ceil(self.used / TILE)]
-            short = shortfalls(probe, codes, masks, threshold)
-            rows = np.flatnonzero(short <= 0)
-            if not len(rows):  # the nearest, so that a miss has a score too
-                rows = [short.argmin()]
-        return self.eyes[rows], distances(probe, self.whole[0][rows], self.whole[1][rows])
+    def search(self, probe: Template, threshold: float, exhaustive: bool) -> list[Found]:
+        rows = np.flatnonzero(self.eyes != EMPTY) if exhaustive else self._first_pass(probe, threshold)
+        # Taking the rows out would copy them, which an exhaustive search of a full block can do without.
+        taken = slice(self.used) if len(rows) == self.used else rows
+        scores = distances(probe, self.whole[0][taken], self.whole[1][taken])
+        near = scores <= max(threshold, scores.min(initial=NO_OVERLAP))
+        return [
+            Found(float(score), int(self.eyes[row]), Template(probe.version, *self.whole[:, row]))
+            for score, row in zip(scores[near], rows[near], strict=True)
+            if score < NO_OVERLAP
+        ]
+
+    def _first_pass(self, probe: Template, threshold: float) -> np.ndarray:
+        codes, masks = self.coarse[:, : math.ceil(self.used / TILE)]
+        short = shortfalls(probe, codes, masks, threshold)
+        rows = np.flatnonzero(short <= 0)
+        return rows if len(rows) or not self.used else short.argmin(keepdims=True)  # so that a miss has a score too
 
     def _write(self, rows: np.ndarray, eyes: tuple[int, ...] | int, words: np.ndarray) -> None:
         self.eyes[rows], self.whole[:, rows] = eyes, words
@@ -74,9 +89,8 @@ class Index:
             if self._blocks[-1].used == BLOCK_ROWS:
                 self._blocks.append(Block(LAYOUTS[self.version].columns))
 
-    def search(self, probe: Template, threshold: float, exhaustive: bool = False) -> dict[int, float]:
-        """Eye numbers with their exact distances: every eye within the threshold, and else the nearest found."""
-        found = [block.search(probe, threshold, exhaustive or self.count < COARSE_FROM) for block in self._blocks]
-        eyes, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        kept = np.flatnonzero(scores <= threshold).tolist() or ([scores.argmin()] if len(scores) else [])
-        return {int(eyes[row]): float(scores[row]) for row in sorted(kept, key=lambda row: -scores[row])}
+    def search(self, probe: Template, threshold: float, exhaustive: bool = False) -> list[Found]:
+        """Every template within the threshold, or else the nearest found. The distances are exact."""
+        exhaustive = exhaustive or self.count < COARSE_FROM
+        found = [one for block in self._blocks for one in block.search(probe, threshold, exhaustive)]
+        return [one for one in found if one.score <= threshold] or sorted(found, key=lambda one: one.score)[:1]

@@ -42,7 +42,7 @@ class Kiosk:
         }
 
     async def serve(self, announce: Callable[[str, str], None]) -> None:
-        """Until it is cancelled or the source ends. `announce` gets each screen's role and address."""
+        """Until it is stopped or the source ends. `announce` gets each screen's role and address."""
         site, pages = Site(self._settings.pages), {"person": "/", "operator": "/operator"}
         site.add_assets("/kiosk", STATIC)
         site.add_route("POST", "/operator/command", self._obey, "operator")
@@ -61,6 +61,9 @@ class Kiosk:
             finally:
                 self._stopping.set()
                 await asyncio.gather(*(feed.close() for feed in self._feeds.values()))
+
+    def stop(self) -> None:
+        self._stopping.set()
 
     def _watch(self, opened: Callable[[], None], changed: Callable[[], object]) -> None:
         coach = Coach(self._settings.quality)

@@ -19,14 +19,14 @@ def deliver_oldest(outbox: Outbox, client: MatcherClient) -> bool:
     """Whether there was a change to deliver."""
     if (change := outbox.oldest()) is None:
         return False
-    reply = client.ask(_request(change))
+    reply = client.ask(as_request(change))
     if reply.get("error") in PASSING_ERRORS or reply.get("key") != change.key:
         raise IrisgateError(f"the matcher at {client.endpoint} cannot take changes now: {reply.get('message')}")
     outbox.settle(change, None if reply["ok"] else reply["message"])
     return True
 
 
-def _request(change: Change) -> Request:
+def as_request(change: Change) -> Request:
     if change.action == "remove":
         return Remove(key=change.key, id=change.person, lineage=change.lineage)
     if not change.entries:

@@ -22,7 +22,7 @@ class Status(Request):
     pass
 
 
-class Search(Request):
+class Search(Request, kw_only=True):
     templates: Annotated[list[TemplateRecord], Meta(min_length=1, max_length=MAX_PROBES)]
     probes: Annotated[int, Meta(ge=0, le=10_000)] = 0  # templates that the whole attempt may try, if more than these
 
@@ -31,17 +31,17 @@ class Identify(Search):
     exhaustive: bool = False
 
 
-class Verify(Search):
+class Verify(Search, kw_only=True):
     id: str
 
 
-class Change(Request):
+class Change(Request, kw_only=True):
     id: str
     # The keys of the sender's eyes for this ID. If it is given, the ID's holder here must have had one of them.
     lineage: list[Word] | None = None
 
 
-class Enroll(Change):
+class Enroll(Change, kw_only=True):
     eyes: Annotated[list[EyeRecord], Meta(min_length=1, max_length=2)]
     replace: bool = False
 

@@ -10,11 +10,10 @@ from ...configs.settings import Settings
 from ...errors import InputError
 from ...pipeline.quality.metrics import failing
 from ...pipeline.stream import wire
-from ...pipeline.templates.compare import compare
 from ...pipeline.templates.template import Template
 from ..gallery.decision import Decision, Outcome, comparable
 from ..gallery.gallery import Gallery
-from ..gallery.threshold import same_eye_threshold
+from ..gallery.threshold import same_eye
 
 Report = dict[str, Any]
 GONE_SECONDS = 2.0  # an eye that comes back after this long begins a new attempt
@@ -72,9 +71,8 @@ class Visits:
         return [visit.report(visit.nearest) for visit in visits if visit.nearest]
 
     def _visit_of(self, template: Template, header: Header) -> Visit:
-        limit = same_eye_threshold(template.version)
         known = (
-            v for v in reversed(self._visits) if min(compare(template, v.latest), compare(template, v.first)) <= limit
+            one for one in reversed(self._visits) if same_eye(template, one.latest) or same_eye(template, one.first)
         )
         visit = next(known, None) or Visit(template, template, header)
         visit.latest, visit.header = template, header
