@@ -3,12 +3,14 @@
 FFmpeg's exceptions carry the URL with its password, so only their `strerror` is used, and they are never chained.
 """
 
+import errno
 import time
 from collections.abc import Generator
 from dataclasses import replace
 
 import av
 from av.container import InputContainer
+from av.error import ExitError, FFmpegError, HTTPUnauthorizedError, InvalidDataError
 
 from ...configs.source import SourceSettings
 from ...errors import InputError, IrisgateError
@@ -31,10 +33,9 @@ OPTIONS = {
     "fpsprobesize": "0",
 }
 CAUSES = {
-    av.error.HTTPUnauthorizedError: "the user name or password is missing or wrong",
-    av.error.ExitError: "no answer in time",
-    av.error.ContainerTimeoutError: "no answer in time",
-    av.error.InvalidDataError: "what it sends is not video",
+    HTTPUnauthorizedError: "the user name or password is missing or wrong",
+    ExitError: "no answer in time",
+    InvalidDataError: "what it sends is not video",
 }
 
 
@@ -48,9 +49,13 @@ def open_stream(url: str, settings: SourceSettings) -> Source:
         options["ca_file"] = settings.ca_file
     try:
         container = av.open(escape_login(f"{scheme.lower()}://{address}"), options=options, timeout=settings.timeout)
-    except av.FFmpegError as error:
-        raise IrisgateError(f"{name} could not be opened: {_cause(error)}") from None
-    if container.format.name != "rtsp" and container.duration and container.size > 0:  # a finished file on a server
+    except FFmpegError as error:
+        untrusted = scheme.lower().endswith("s") and error.errno == errno.EIO  # all that FFmpeg says of a handshake
+        cause = "TLS failed; if its certificate is self-signed, set source.ca_file" if untrusted else _cause(error)
+        raise IrisgateError(f"{name} could not be opened: {cause}") from None
+    if (
+        container.format.name != "rtsp" and container.duration and (container.size or 0) > 0
+    ):  # a finished file on a server
         return video_source(container, name, settings)
     video_stream(container, name)
     frames, warnings = _frames(container, name, settings.bits), []
@@ -67,10 +72,10 @@ def _frames(container: InputContainer, name: str, bits: int | None) -> Generator
         with container:
             for frame in decode_frames(container, name, bits, Account(), live=True):
                 yield replace(frame, time=time.monotonic(), time_source="host") if on_arrival else frame
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         cause = _cause(error)
     raise IrisgateError(f"{name} stopped giving frames: {cause}")
 
 
-def _cause(error: av.FFmpegError) -> str:
-    return CAUSES.get(type(error)) or str(error.strerror)
+def _cause(error: FFmpegError) -> str:
+    return next((words for kind, words in CAUSES.items() if isinstance(error, kind)), str(error.strerror))

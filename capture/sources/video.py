@@ -1,10 +1,13 @@
 """Video files."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.error import FFmpegError
+from av.video.stream import VideoStream
 
 from ...configs.source import SourceSettings
 from ...errors import InputError
@@ -13,25 +16,31 @@ from ..source import Source
 from .depth import FILE_LOOKAHEAD, with_steady_depth
 from .names import source_name
 from .video_decoding import DECODER_OPTIONS, decode_frames, video_stream
-from .video_packets import Account
+from .video_packets import Account, logged_errors
 
-# A file may end this many frame intervals before its stated duration: muxers differ on the last frame's length.
+# Frame intervals by which Matroska may end before its stated duration: muxers differ on the last frame's length.
 END_TOLERANCE = 1.5
 
 
 def open_video(path: Path, settings: SourceSettings) -> Source:
     name = source_name(path)
-    length = _count_frames(path, name) if settings.timestamps else None
-    return video_source(_open(path, name), name, settings, length)
+    with logged_errors() as errors:
+        container = _open(path, name)
+    # Opening reads ahead, and so may be the one to meet a fault. Other demuxers' complaints here are often harmless.
+    faulty = container.format.name.startswith("matroska") and any(
+        origin in (container.format.name, "") for origin, _ in errors
+    )
+    source = video_source(container, name, settings, faulty)
+    return replace(source, length=_count_frames(path, name)) if settings.timestamps else source
 
 
-def video_source(container: InputContainer, name: str, settings: SourceSettings, length: int | None = None) -> Source:
+def video_source(container: InputContainer, name: str, settings: SourceSettings, faulty: bool = False) -> Source:
     """Gives every frame that can be read, and only then raises if the video was cut off or damaged."""
     stream, warnings = video_stream(container, name), []
-    frames = _whole(container, name, settings.bits)
+    frames = _whole(container, name, settings.bits, faulty)
     if settings.bits is None:
         frames = with_steady_depth(frames, warnings, FILE_LOOKAHEAD)
-    return Source(name, frames, length=length or stream.frames or None, warnings=warnings)
+    return Source(name, frames, length=stream.frames or None, warnings=warnings)
 
 
 def _open(path: Path, name: str) -> InputContainer:
@@ -42,7 +51,7 @@ def _open(path: Path, name: str) -> InputContainer:
             container_options={"protocol_whitelist": "file"},
             options=dict(DECODER_OPTIONS),
         )
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         with path.open("rb") as file:
             is_mp4 = file.read(8).endswith(b"ftyp")
         cause = "is cut off or damaged: its index is missing" if is_mp4 else "is not a video or image that can be read"
@@ -55,32 +64,35 @@ def _count_frames(path: Path, name: str) -> int:
         try:
             packets = container.demux(video_stream(container, name))
             return sum(1 for packet in packets if packet.size and not packet.is_discard)
-        except av.FFmpegError as error:
+        except FFmpegError as error:
             raise InputError(f"{name} is damaged ({error.strerror}), so timestamps cannot be matched to it") from error
 
 
-def _whole(container: InputContainer, name: str, bits: int | None) -> Generator[Frame]:
+def _whole(container: InputContainer, name: str, bits: int | None, faulty: bool) -> Generator[Frame]:
     account = Account()
     with container:
-        stated_end = _stated_end(container, name)
         try:
             yield from decode_frames(container, name, bits, account)
-        except av.FFmpegError:
+        except FFmpegError:
             account.note_damage()
+        cut = _ends_early(container, video_stream(container, name), account)
     if account.frames == 0:
         raise InputError(f"{name} is cut off or damaged: no frame of it can be read")
-    if stated_end - account.reached > END_TOLERANCE * account.longest_step and stated_end:
-        where = f"after {account.frames} frames, at {account.reached:.2f} s of {stated_end:.2f} s"
-        raise InputError(f"{name} is cut off: it ends {where}")
+    if cut:
+        raise InputError(f"{name} is cut off: it ends after {account.frames} frames")
     if account.damaged_at is not None:
         raise InputError(f"{name} is cut off or damaged near frame {account.damaged_at}; what could be read was used")
+    if faulty:
+        raise InputError(f"{name} is cut off or damaged; the {account.frames} frames that could be read were used")
 
 
-def _stated_end(container: InputContainer, name: str) -> float:
-    """In seconds; 0 where the header does not say."""
-    stream = video_stream(container, name)
-    if container.format.name == "avi":  # FFmpeg shortens a cut AVI's duration to fit the file, but not its count
-        return float(stream.frames * (stream.time_base or 0))
-    if stream.frames and stream.duration:
-        return float(((stream.start_time or 0) + stream.duration) * (stream.time_base or 0))
-    return (container.duration or 0) / av.time_base if container.format.name.startswith("matroska") else 0.0
+def _ends_early(container: InputContainer, stream: VideoStream, account: Account) -> bool:
+    """By whatever the header promises exactly. A duration is no use beside sound, which may last longer."""
+    if container.format.name.startswith("mov"):
+        return account.packets < len(stream.index_entries)
+    if container.format.name == "avi":  # it counts slots, and one frame may fill several
+        return stream.frames - account.reached >= round(account.longest_step / (stream.time_base or 1))
+    if container.format.name.startswith("matroska") and len(container.streams) == 1:
+        missing = (container.duration or 0) / av.time_base - account.reached * (stream.time_base or 0)
+        return missing > END_TOLERANCE * account.longest_step
+    return False

@@ -47,13 +47,13 @@ def decode_frames(
         decoder.thread_count = 1
     elif not live:  # each frame thread adds a frame of delay
         decoder.thread_type = "AUTO"
-    clock, matrix = _Clock(container, stream, account), None
+    clock, matrix, first = _Clock(container, stream, account), None, True
     for stamp, picture in decode_pictures(container, stream, account):
         number = account.frames
         if picture is None:
             frame = unreadable(DAMAGED)
         else:
-            matrix = display_matrix(picture) if number == 0 else matrix
+            matrix, first = display_matrix(picture) if first else matrix, False
             frame = upright(grey_frame(picture, bits, number % COLOUR_INTERVAL == 0), matrix)
         time, time_source = clock.time_of(stamp)
         account.frames += 1

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import av
 import av.logging
 from av.container import InputContainer
+from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -16,7 +17,8 @@ from av.video.stream import VideoStream
 class Account:
     damaged_at: int | None = None  # the number of the first frame at or after any damage
     frames: int = 0
-    reached: float = 0.0  # seconds on the container's clock, by the end of the latest packet of any stream
+    packets: int = 0
+    reached: int = 0  # the end of the latest packet, in the stream's time base
     longest_step: float = 0.0  # seconds between frames
 
     def note_damage(self) -> None:
@@ -40,7 +42,7 @@ def _in_order(
     container: InputContainer, stream: VideoStream, account: Account
 ) -> Generator[tuple[int | None, VideoFrame | None]]:
     # AVI keeps its times in the order stored. With B-frames that is not the order shown.
-    by_position = container.format.name == "avi"
+    by_position = container.format.name == "avi" and stream.codec_context.has_b_frames
     stored: list[int | None] = []
     broken: list[int] = []  # a heap of the timestamps of bad packets whose turn has not come
     for packet in _packets(container, stream, account):
@@ -64,28 +66,27 @@ def _in_order(
 
 
 def _packets(container: InputContainer, stream: VideoStream, account: Account) -> Generator[av.Packet]:
-    """Every stream is read, since a container's duration may be that of its sound."""
-    packets = container.demux()
+    packets = container.demux(stream)
     while True:
-        with _logged_errors() as errors:
+        with logged_errors() as errors:
             packet = next(packets, None)
-        if any(origin == container.format.name for origin, _ in errors):
+        if any(origin in (container.format.name, "") for origin, _ in errors):  # a short read names no origin
             account.note_damage()
         if packet is None:
             return
-        stamp = packet.dts if packet.pts is None else packet.pts
-        if stamp is not None and packet.time_base is not None:
-            account.reached = max(account.reached, float((stamp + (packet.duration or 0)) * packet.time_base))
-        if packet.stream is stream:
-            yield packet
+        stamp = packet.dts if container.format.name == "avi" else packet.pts
+        if stamp is not None:
+            account.packets += 1
+            account.reached = max(account.reached, stamp + (packet.duration or 1))
+        yield packet
 
 
 def _decode(stream: VideoStream, packet: av.Packet, container_format: str) -> tuple[list[VideoFrame], bool]:
     """The pictures that the packet releases, and whether the packet was sound."""
     try:
-        with _logged_errors() as errors:
+        with logged_errors() as errors:
             pictures = stream.decode(packet)
-    except av.FFmpegError:
+    except FFmpegError:
         return [], False
     # FFV1 and MJPEG report a broken frame only in the log. Other complaints are common in sound files.
     complained = any(origin == "ffv1" or "error y=" in message for origin, message in errors)
@@ -95,7 +96,7 @@ def _decode(stream: VideoStream, packet: av.Packet, container_format: str) -> tu
 
 
 @contextmanager
-def _logged_errors() -> Generator[list[tuple[str, str]]]:
+def logged_errors() -> Generator[list[tuple[str, str]]]:
     """FFmpeg skips over much damage and only logs it. At level PANIC, PyAV is silent but keeps the last error."""
     errors: list[tuple[str, str]] = []
     level, (before, _) = av.logging.get_level(), av.logging.get_last_error()

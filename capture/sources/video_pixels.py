@@ -58,7 +58,8 @@ def expand_limited_range(luma: np.ndarray) -> np.ndarray:
 
 def _plane(picture: VideoFrame, index: int, depth: int) -> np.ndarray:
     plane = picture.planes[index]
-    values = np.frombuffer(plane, np.uint8 if depth == 8 else np.uint16).reshape(plane.height, -1)[:, : plane.width]
+    values = np.frombuffer(plane, np.uint8 if depth == 8 else np.uint16)  # pyright: ignore  # a plane is a buffer
+    values = values.reshape(plane.height, -1)[:, : plane.width]
     return values[::-1] if plane.line_size < 0 else values
 
 

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
@@ -146,7 +148,7 @@ def test_a_cut_video_gives_its_frames_and_then_says_so(
     whole, data = {round(frame.time, 3): frame.pixels for frame in read(path)}, path.read_bytes()
     with av.open(path) as container:
         starts = [packet.pos for packet in container.demux() if packet.size]
-    for cut, least in ((starts[20] + 50, 17), (starts[20] - 8, 17), (starts[-1] + 20, 36)):
+    for cut, least in ((starts[20] + 50, 17), (starts[20] - 8, 17), (starts[-1] + 20, 36), (starts[-1], 36)):
         path.write_bytes(data[:cut])
         frames, error = read_to_fault(path)
         sound = [frame for frame in frames if not frame.fault]
@@ -171,6 +173,42 @@ def test_damage_midway_is_reported_and_reading_goes_on(
     assert len(frames) == 40 and frames[20].fault
     assert all(frame.fault or np.array_equal(frame.pixels, whole[frame.number].pixels) for frame in frames)
     assert not frames[-1].fault
+
+
+def test_an_avi_whose_frames_fill_several_slots_is_whole(tmp_path, pictures, write_video, read):
+    whole = write_video(tmp_path / "whole.mov", pictures[:6], "mjpeg", "yuvj420p")
+    with av.open(whole) as source, av.open(tmp_path / "copy.avi", "w") as copy:
+        stream = copy.add_stream_from_template(source.streams[0])
+        stream.time_base = Fraction(1, 100)
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            packet.stream = stream
+            copy.mux(packet)
+    assert [frame.time for frame in read(tmp_path / "copy.avi")] == pytest.approx(np.arange(6) / 25)
+
+
+def test_matroska_cut_between_clusters(tmp_path, pictures, write_video, read_to_fault):
+    path = write_video(tmp_path / "a.mkv", pictures, g="1", muxer={"cluster_time_limit": "200"})
+    data = path.read_bytes()
+    path.write_bytes(data[: data.rindex(bytes.fromhex("1f43b675")) + 4])
+    frames, error = read_to_fault(path)
+    assert 30 <= len(frames) < 40 and "cut off" in str(error)
+
+
+@pytest.mark.parametrize("name", ["trimmed.mp4", "sound.mkv"])
+def test_a_trimmed_start_or_longer_sound_is_no_damage(tmp_path, pictures, write_video, read, name):
+    hidden = 10 if name == "trimmed.mp4" else 0
+    whole = write_video(tmp_path / "whole.mp4", pictures, "libx264", "yuv420p", qp="4")
+    with av.open(whole) as source, av.open(tmp_path / name, "w") as copy:
+        video, sound = copy.add_stream_from_template(source.streams[0]), copy.add_stream("aac", rate=8000)
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            shift = int(hidden / 25 / packet.time_base)
+            packet.stream, packet.pts, packet.dts = video, packet.pts - shift, packet.dts - shift
+            copy.mux(packet)
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 24_000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        copy.mux(sound.encode(silence) + sound.encode())
+    np.save(tmp_path / "times.npy", np.arange(40 - hidden) / 30)
+    assert worst_error(read(tmp_path / name, timestamps=str(tmp_path / "times.npy")), pictures[hidden:]) < 1
 
 
 def test_a_lost_stretch_of_matroska_does_not_pass_for_a_pause(tmp_path, pictures, write_video, read_to_fault):
