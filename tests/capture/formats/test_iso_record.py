@@ -1,5 +1,6 @@
 """Records here are built and taken apart by byte offset, independently of the layouts in the source."""
 
+import json
 import struct
 from datetime import datetime, timedelta, timezone
 from io import BytesIO
@@ -109,6 +110,18 @@ def test_a_record_is_a_source_under_any_name(tmp_path):
     frames = open_source(str(path), SourceSettings()).frames
     assert [(frame.number, frame.side, frame.reset) for frame in frames] == [(0, "left", True), (1, "right", True)]
     assert list_images(tmp_path) == [path]
+
+
+def test_segment_finds_the_same_circles_in_a_png_and_in_flipped_records(cli, tmp_path):
+    pixels = render_still(x=40, y=-20).pixels
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.png").write_bytes(encoded(pixels, "PNG"))
+    (folder / "b.iso").write_bytes(record_2011(pixels[:, ::-1], "JPEG2000", eyes=(2,), properties=0b0110))
+    (folder / "c.iso").write_bytes(record_2005(pixels[::-1, ::-1], properties=0b1010))
+    cli("segment", folder, "--out", tmp_path / "out")
+    eyes = [json.loads(line)["eyes"][0] for line in (tmp_path / "out" / "results.jsonl").read_text().splitlines()]
+    assert [eye["side"] for eye in eyes] == [None, "left", "right"]
+    assert all((eye["pupil"], eye["iris"]) == (eyes[0]["pupil"], eyes[0]["iris"]) for eye in eyes)
 
 
 def test_the_public_samples_open(samples):
