@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numba import njit
 
-from ..steps.polar import Circle, edges_near, sample_rays
+from ..steps.polar import Circle, edges_near, lasting, sample_rays
 from ..steps.window import IRIS_RADIUS
 
 PUPIL_REACH = round(1.5 * IRIS_RADIUS)  # across the widest pupil from a start at its very edge
 PUPIL_NOISE = 18.0  # grey levels by which the inside of a pupil varies
-LASTING = np.ones((1, 17), np.uint8)  # pixels: wider than a glint
+GLINT_WIDTH = 17  # pixels, halo and all
 LIMBUS_BAND = 0.13  # of the radius, each way
 LIMBUS_BLUR = 2.0  # pixels
 # How far from their circle edge points may lie, in its radii. A pupil seen from aside is far from round.
@@ -26,8 +25,7 @@ class Edges(NamedTuple):
 def pupil_edges(pixels: np.ndarray, about: Circle, rays: np.ndarray) -> Edges:
     """Where each ray first climbs out of the dark. The radius of `about` plays no part."""
     profiles = sample_rays(pixels, about.x, about.y, rays, 0.0, PUPIL_REACH)
-    # The least of what lies ahead keeps a lasting rise in its place, and flattens a glint.
-    radii, heights = _first_rises(cv2.erode(profiles, LASTING, anchor=(0, 0)))
+    radii, heights = _first_rises(lasting(profiles, GLINT_WIDTH))
     return Edges(radii, _on_one_circle(radii, heights, rays, PUPIL_TOLERANCE))
 
 

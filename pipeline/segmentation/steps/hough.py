@@ -8,12 +8,11 @@ from .polar import Box, Circle
 
 FACING = 0.9  # cosine: a point votes only for centres that its edge brightens away from
 SIZE_BIAS = 0.6  # votes are divided by this power of the radius; at 1, any speck would be a whole circle
-DARK_FLOOR = 20.0  # grey levels
 
 
-def log_levels(pixels: np.ndarray) -> np.ndarray:
-    """A scale on which a pupil's edge is not outdone by a bright sclera's."""
-    return 64 * np.log(pixels - pixels.min() + np.float32(DARK_FLOOR))
+def log_levels(pixels: np.ndarray, floor: float = 20.0) -> np.ndarray:
+    """A scale on which a pupil's edge is not outdone by a bright sclera's. `floor` keeps noise in the dark down."""
+    return 64 * np.log(pixels - pixels.min() + np.float32(floor))
 
 
 def canny(pixels: np.ndarray, blur: float, share: float) -> tuple[np.ndarray, np.ndarray]:

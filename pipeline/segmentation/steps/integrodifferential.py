@@ -4,11 +4,14 @@ import numpy as np
 from numba import njit
 
 from .limbus import limbus_centres, limbus_range
-from .polar import Box, Circle, directions, peaks, radial_gradient, side_directions
+from .polar import Box, Circle, directions, lasting, peaks, radial_gradient, side_directions
 
 PUPIL_RAYS = directions(np.linspace(-50, 230, 24))
 LIMBUS_RAYS = side_directions(32)
-PUPIL_BLUR, LIMBUS_BLUR = 1.0, 2.0  # pixels, at the finest step
+PUPIL_BLUR, LIMBUS_BLUR = 1.0, 3.0  # pixels, at the finest step
+GLINT_WIDTH = 17  # pixels, halo and all
+SIZE_BIAS = 0.5  # the power of the radius that favours a pupil over a speck
+UNEVEN = 50.0  # grey levels climbed inside a circle that halve its worth
 DARK_FLOOR = 25.0  # grey levels added to the divisor, so that noise in a black area is no edge
 
 
@@ -22,7 +25,7 @@ def find_limbus(pixels: np.ndarray, pupil: Circle, expected: float | None = None
     radii, centre = limbus_range(pupil.radius, expected), (pupil.x, pupil.y, pupil.x, pupil.y)
     rough = expected or _best(pixels, centre, radii, 1, LIMBUS_RAYS, 2 * LIMBUS_BLUR, False)[0].radius
     centres = limbus_centres(pupil, rough)
-    clear_of_pupil = centres[2] - pupil.x + pupil.radius + 4 * LIMBUS_BLUR
+    clear_of_pupil = centres[2] - pupil.x + pupil.radius + 2.5 * LIMBUS_BLUR
     radii = (max(radii[0], clear_of_pupil), radii[1])
     return _coarse_to_fine(pixels, centres, radii, 2, LIMBUS_RAYS, LIMBUS_BLUR, relative=False)[0]
 
@@ -36,9 +39,9 @@ def _coarse_to_fine(
     blur: float,
     relative: bool,
 ) -> tuple[Circle, float]:
-    (x, y, radius), _ = _best(pixels, centres, radii, step, rays, max(blur, step / 2), relative)
-    centres, radii = (x - step, y - step, x + step, y + step), (radius - 2 * step, radius + 2 * step)
-    return _best(pixels, centres, radii, 1, rays, blur, relative)
+    (x, y, radius), worth = _best(pixels, centres, radii, step, rays, max(blur, step / 2), relative)
+    centres, radii = (x - step, y - step, x + step, y + step), (max(radius - 2 * step, radii[0]), radius + 2 * step)
+    return _best(pixels, centres, radii, 1, rays, blur, relative)[0], worth
 
 
 def _best(
@@ -49,12 +52,18 @@ def _best(
     margin = round(2 * blur)
     steps = np.arange(round(radii[0]) - margin, round(max(radii)) + margin + 1)
     means = _ring_means(pixels, centres, np.rint(steps[:, None, None] * rays).astype(np.int64))
-    change = radial_gradient(means, blur)
-    if relative:
-        change /= np.roll(np.maximum.accumulate(means, axis=1), margin + 1, axis=1) - pixels.min() + DARK_FLOOR
+    change = _pupil_change(means, steps, blur, pixels.min()) if relative else radial_gradient(means, blur)
     places, heights = peaks(change)
     best = heights.argmax()
     return Circle(*centres[best].astype(float).tolist(), float(steps[0] + places[best])), float(heights[best])
+
+
+def _pupil_change(means: np.ndarray, radii: np.ndarray, blur: float, black: int) -> np.ndarray:
+    """The change as a share of the level, and less where the circle's inside is not evenly dark."""
+    levels = lasting(means, GLINT_WIDTH) - black
+    inside = np.maximum.accumulate(levels, axis=1)[:, np.maximum(np.arange(len(radii)) - round(2 * blur) - 1, 0)]
+    worth = np.maximum(radii, 0).astype(np.float32) ** SIZE_BIAS / (1 + (inside - levels[:, :1]) / UNEVEN)
+    return radial_gradient(np.log(levels + DARK_FLOOR), blur) * worth
 
 
 @njit(cache=True, nogil=True)

@@ -56,6 +56,11 @@ def sample_rays(pixels: np.ndarray, x: float, y: float, rays: np.ndarray, first:
     return profiles
 
 
+def lasting(profiles: np.ndarray, length: int) -> np.ndarray:
+    """The least of the next `length` samples: a lasting rise keeps its place, and a glint is flattened."""
+    return cv2.erode(profiles, np.ones((1, length), np.uint8), anchor=(0, 0))
+
+
 def radial_gradient(profiles: np.ndarray, sigma: float, neighbours: int = 1) -> np.ndarray:
     """Grey levels gained per pixel outwards, smoothed by `sigma` along each ray and over `neighbours` rays."""
     offsets = np.arange(-math.ceil(2.5 * sigma), math.ceil(2.5 * sigma) + 1)
