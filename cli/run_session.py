@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from .result_files import CsvResults, JsonResults, JsonTemplates
 from .run_log import log
 from .run_sinks import start_display, start_recorder
 from .run_view import RunView
+
+ECHO_SECONDS = 1.0  # a wrapper may pass on a signal that the whole group has already had
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,12 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
     view = RunView(outputs.log_json, out)
     with _on_signals(_interrupt), Run(spec, settings) as run:
         _connect(run, outputs, out)
-        signals: list[int] = []
+        signals: list[tuple[int, float]] = []
 
         def stop(number: int) -> None:
-            if signals and number == signal.SIGINT and run.status.state == "ended":
+            if signals and number == signal.SIGINT and time.monotonic() - signals[0][1] > ECHO_SECONDS:
                 _interrupt(number)  # a second Ctrl-C, for when the end is kept waiting
-            signals.append(number)
+            signals.append((number, time.monotonic()))
             run.stop()
 
         try:
@@ -75,7 +78,7 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
                 while True:
                     run.idle()
     # A live source has no other end, while a file that was stopped is not done.
-    return 128 + signals[0] if signals and not run.status.live else 0
+    return 128 + signals[0][0] if signals and not run.status.live else 0
 
 
 def recorded_pipeline(spec: str) -> dict[str, Any]:

@@ -96,11 +96,10 @@ class _Segment:
         self._format = "gray" if first.pixels.itemsize == 1 else "gray16le"
         self._container = av.open(self.file, "w", format="matroska", container_options=MUXER_OPTIONS)
         self._stream = self._container.add_stream("ffv1", options=CODEC_OPTIONS)
-        self._stream.height, self._stream.width = first.pixels.shape
-        self._stream.pix_fmt = self._format
-        self._stream.codec_context.time_base = self._stream.time_base = MILLISECOND
-        self._stream.codec_context.color_range = ColorRange.JPEG
-        self._stream.codec_context.thread_count = 1
+        codec = self._stream.codec_context
+        codec.height, codec.width = first.pixels.shape
+        codec.pix_fmt, codec.color_range, codec.thread_count = self._format, ColorRange.JPEG, 1
+        codec.time_base = self._stream.time_base = MILLISECOND
         self._count, self._pts = 0, -1
         self._origin = first.time
 

@@ -38,7 +38,8 @@ class Sockets:
             )
         if isinstance(address, Path):
             _refuse_taken(address)
-        bound = self._socket(kind, endpoint, options)
+        # With a domain, ZeroMQ refuses its oldest protocol, in which a browser's request subscribes to everything.
+        bound = self._socket(kind, endpoint, {"zap_domain": b"irisgate", **options})
         umask = os.umask(0o077)  # a socket file is owner-only from its first moment
         try:
             bound.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))

@@ -44,7 +44,8 @@ class WatchedFeed(Feed):
             return
         if self.opened and self._status.state == "waiting":
             self._heard = now
-        silence = now - self._heard
+        # The frames before --start are not passed on.
+        silence = now - self._heard - (self._settings.source.start if self._last is None and self._reading else 0)
         patience = self._settings.source.timeout + (GRACE_SECONDS if self._reading else OPENING_SECONDS)
         if self._reopen_at is not None:
             if now >= self._reopen_at:
