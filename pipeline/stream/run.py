@@ -29,7 +29,9 @@ STEP_SECONDS = 0.05  # the longest wait in a step, so that timers and Ctrl-C are
 RETRY_SECONDS = 0.002
 LONGEST_TICK = 1.0  # the run's clock stands still while the run itself is suspended, so no child is blamed for that
 DEFAULT_WORKERS = 4  # about as many as one decoder can feed
-FILE_DEPTH = 3  # frames that a worker holds, so that it never idles; a live frame would only grow old there
+# A file's frames are handled in rounds: each wake-up costs more than a frame's messages do, and empties the caches.
+ROUND_SECONDS = 0.006
+FILE_DEPTH = 8  # frames that a worker holds, so that it never idles; a live frame would only grow old there
 
 
 class Run:
@@ -112,6 +114,8 @@ class Run:
             self._beat()
         if self.status.state == "running":
             feed.release(self._out)
+        if not self.status.live and not self._can_admit():
+            time.sleep(ROUND_SECONDS)
         self._service(0 if self._can_admit() else STEP_SECONDS)
         with_masks = self.keep_masks or any(outlet.wants_masks for outlet in self.outlets)
         while self._can_admit():

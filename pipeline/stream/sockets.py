@@ -15,6 +15,7 @@ from .keys import read_allowed, read_public_key, read_secret_key, write_keys
 from .wire import MAX_PART_BYTES
 
 DEFAULTS = StreamSettings()
+ZAP_DOMAIN = "irisgate"
 IPC_PATH_BYTES = 103  # macOS's limit, the lowest
 
 
@@ -39,7 +40,7 @@ class Sockets:
         if isinstance(address, Path):
             _refuse_taken(address)
         # With a domain, ZeroMQ refuses its oldest protocol, in which a browser's request subscribes to everything.
-        bound = self._socket(kind, endpoint, {"zap_domain": b"irisgate", **options})
+        bound = self._socket(kind, endpoint, {"zap_domain": ZAP_DOMAIN.encode(), **options})
         umask = os.umask(0o077)  # a socket file is owner-only from its first moment
         try:
             bound.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
@@ -94,7 +95,7 @@ class Sockets:
         if not self._authenticator:  # without one, CURVE encrypts but lets anyone in
             self._authenticator = ThreadAuthenticator(self.context)
             self._authenticator.start()
-            self._authenticator.configure_curve_callback(credentials_provider=allowed)
+            self._authenticator.configure_curve_callback(ZAP_DOMAIN, allowed)
         return {"curve_publickey": public, "curve_secretkey": secret, "curve_server": True}
 
     def _curve_client(self, server_key: str) -> dict[str, Any]:

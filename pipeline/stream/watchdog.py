@@ -94,7 +94,7 @@ class WatchedFeed(Feed):
     def _on_frame(self, slot: int | None, header: dict[str, Any], captured: float) -> None:
         self._carry_on(header, captured)
         super()._on_frame(slot, header, captured)
-        if slot is None or not self._reading:
+        if slot is None or header["fault"] or not self._reading:
             return
         timeout = self._settings.stream.frozen_timeout
         same_for = self._picture.same_for(self.waiting[-1].frame.pixels, captured)
