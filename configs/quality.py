@@ -8,7 +8,7 @@ Range = tuple[float, float]
 class QualityLimits(Section, frozen=True):
     """For enrollment: the least and the greatest value that passes, for each metric that has a limit."""
 
-    usable_area: Range = (40, 100)
+    usable_area: Range = (50, 100)
     iris_sclera_contrast: Range = (0, 100)
     iris_pupil_contrast: Range = (15, 100)
     grey_utilisation: Range = (5, 8)
@@ -17,7 +17,7 @@ class QualityLimits(Section, frozen=True):
     concentricity: Range = (80, 100)
     margin: Range = (0, 100)
     focus: Range = (9, 100)
-    openness: Range = (0.45, 1)
+    openness: Range = (0.58, 1)
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:

@@ -13,13 +13,13 @@ from irisgate.configs.settings import Settings
 from irisgate.evaluation.pool import map_stills
 from irisgate.pipeline.process import process
 from irisgate.pipeline.result import Result
-from irisgate.sinks.enrollment.attempts import Attempt, Ending, View
 
 NO_PIXELS = np.zeros((1, 1), np.uint8)  # attempts need pixels only to write ISO records
 
 
-def results_by_eye(split: Path, settings: Settings) -> dict[str, list[Result]]:
-    paths = list_images(split / "images", recursive=True)
+def results_by_eye(split: Path, settings: Settings, count: int | None = None) -> dict[str, list[Result]]:
+    """Of the first `count` eyes, or of all."""
+    paths = [path for eye in sorted((split / "images").iterdir())[:count] for path in list_images(eye)]
     eyes: dict[str, list[Result]] = {}
     for path, result in zip(paths, map_stills(partial(_process, settings), paths), strict=True):
         eyes.setdefault(path.parent.name, []).append(result)
@@ -29,10 +29,6 @@ def results_by_eye(split: Path, settings: Settings) -> dict[str, list[Result]]:
 def as_frames(results: Sequence[Result]) -> list[tuple[Frame, Result]]:
     blank = Frame(NO_PIXELS)
     return [(replace(blank, number=n, time=n / STILLS_RATE), result) for n, result in enumerate(results)]
-
-
-def attempt_on(results: Sequence[Result], attempt: Attempt[Ending]) -> Ending:
-    return View((pair for pair in as_frames(results)), {}).run(attempt)
 
 
 def _process(settings: Settings, path: Path) -> Result:

@@ -12,6 +12,7 @@ from .groups import Group, sort_in
 from .samples import Sample, samples_of
 from .shortfall import Shortfall
 
+SIDES: tuple[Side, ...] = ("left", "right")
 LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
 PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
 CREDIBLE_SHARE = 0.2  # of the main eye's frames: so many poor frames of another eye are no accident
@@ -40,7 +41,7 @@ class Enrollment:
     @property
     def progress(self) -> float:
         """From 0 to 1."""
-        good = min(len(group.good) if group else 0 for group in self._wanted().values())
+        good = min(len(group.good) if group else 0 for group in self._wanted().values() or [None])
         return min(good / self._rules.min_frames, self._watched / self._rules.watch, 1.0)
 
     def see(self, frame: Frame, result: Result) -> list[Capture] | None:
@@ -48,8 +49,6 @@ class Enrollment:
         self._shortfall.note_frame(result)
         self._pairs, self._singles = self._pairs + (len(result.eyes) == 2), self._singles + (len(result.eyes) == 1)
         for sample in samples_of(frame, result, self._settings):
-            if self._side and sample.side not in (None, self._side) and not sample.paired:
-                raise Refused("wrong_side", f"the source says that this is the {sample.side} eye, not the {self._side}")
             if self._side is None or sample.side in (None, self._side):
                 self._shortfall.note_eye(sample.values, sample.flaws)
             if not sample.unreadable:
@@ -65,8 +64,11 @@ class Enrollment:
         return None
 
     def finish(self, ending: str = "the source ended") -> list[Capture]:
+        if len(self._stated_sides()) == 1 and self._side and self._side not in self._stated_sides():
+            raise Refused("wrong_side", f"the source says that this is not the {self._side} eye")
         # One or two stills, such as an ISO record, are all that there will ever be of that eye.
-        needed = min(self._rules.min_frames, max(self._frames, 1)) if self._stills else self._rules.min_frames
+        each = self._frames // max(len(self._stated_sides()), 1)
+        needed = min(self._rules.min_frames, max(each, 1)) if self._stills else self._rules.min_frames
         if captures := self._captures(needed):
             return captures
         cause = self._cause() or ": too few frames showed an eye, or they did not match each other"
@@ -77,7 +79,7 @@ class Enrollment:
         step = 0.0 if self._time is None else max(frame.time - self._time, 0.0)
         self._time, self._frames, self._stills = frame.time, self._frames + 1, self._stills and frame.reset
         self._elapsed += step
-        if self._groups:  # locked on
+        if self._pairs or self._singles:  # locked on
             self._watched += step
             # A gap between frames counts too: a camera that was away saw nobody leave.
             self._unseen = self._unseen * self._was_empty + step
@@ -88,14 +90,14 @@ class Enrollment:
 
     def _main_groups(self) -> dict[Side | None, Group | None]:
         """The group of each eye that the camera shows."""
-        if self._pairs >= PAIRS_TO_BELIEVE or self._pairs > self._singles or self._records_of_both_sides():
-            return {side: self._group_of(side) for side in ("left", "right")}
-        main = self._groups[0] if self._groups else None
-        stated = (sample.side for sample in (main.best if main else ()) if not sample.paired and sample.side)
-        return {self._side or next(stated, None): main}
+        stated = self._stated_sides()
+        if self._pairs >= PAIRS_TO_BELIEVE or self._pairs > self._singles or len(stated) == 2:
+            return {side: self._group_of(side) for side in SIDES}
+        return {stated[0] if stated else self._side: self._groups[0] if self._groups else None}
 
-    def _records_of_both_sides(self) -> bool:
-        return not self._pairs and all(self._group_of(side) for side in ("left", "right"))
+    def _stated_sides(self) -> list[Side]:
+        """Those that ISO records give."""
+        return [] if self._pairs else [side for side in SIDES if self._group_of(side)]
 
     def _group_of(self, side: Side) -> Group | None:
         return max((g for g in self._groups if g.sides[side]), key=lambda group: group.sides[side], default=None)
