@@ -33,7 +33,7 @@ def encode_stream(
     with announce_compiling(say):
         warm_up(settings.pipeline)
     with ExitStack() as stack:
-        publisher = publish and Publisher(stack.enter_context(Sockets(settings.stream)), publish)
+        publisher = Publisher(stack.enter_context(Sockets(settings.stream)), publish) if publish else None
         topics = ("frame", "result", "status")
         subscriber = stack.enter_context(Subscriber(endpoint, topics, settings=settings.stream))
         file = out and stack.enter_context(closing(LineFile(out, overwrite)))
@@ -47,11 +47,11 @@ def encode_stream(
             elif frame and are_of_one_frame(frame, message):
                 drafts = _templates(frame, message, settings)
                 made += len(drafts)
-                for draft in drafts if file else ():
-                    file.add_json(template_line(draft))
             elif frame:
                 unpaired += 1
-            if file:
+            if file and message.topic == "result":
+                for draft in drafts:
+                    file.add_json(template_line(draft))
                 file.flush()
             if publisher:
                 publisher.service(set(publisher.sockets), time.monotonic())
@@ -75,7 +75,5 @@ def _templates(frame: Message, result: Message, settings: Settings) -> list[Draf
             eye = Eye.from_map(fields, mask)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"frame {result.fields['frame']} has an eye that this release cannot read") from error
-        template = make_template(grey, eye, settings.pipeline.encoder)
-        code, usable = template.code.tobytes(), template.mask.tobytes()
-        drafts.append(template_draft(result.fields, index, template.version, code, usable))
+        drafts.append(template_draft(result.fields, index, make_template(grey, eye, settings.pipeline.encoder)))
     return drafts

@@ -114,21 +114,22 @@ class _Videos:
 def _decode(path: Path) -> Generator[tuple[int, np.ndarray]]:
     """Whatever can be read of one segment. The index tells what is missing."""
     import av
+    from av.error import FFmpegError
 
     from ..pixels import MAX_PIXELS
 
     limits = {"max_pixels": str(MAX_PIXELS), "codec_whitelist": "ffv1"}
     with (
-        suppress(av.FFmpegError, OSError),
+        suppress(FFmpegError, OSError),
         av.open(f"file:{path}", format="matroska", options=limits) as container,
     ):
         streams = container.streams.video
         if not streams or streams[0].codec_context is None or streams[0].codec_context.name != "ffv1":
             return
-        streams[0].codec_context.options = limits
+        streams[0].codec_context.options = {**limits}
         streams[0].codec_context.thread_count = 1
         for packet in container.demux(streams[0]):
-            with suppress(av.FFmpegError):
+            with suppress(FFmpegError):
                 for picture in streams[0].decode(packet):
                     if picture.pts is not None and picture.format.name in ("gray", "gray16le"):
                         yield picture.pts, np.ascontiguousarray(picture.to_ndarray())

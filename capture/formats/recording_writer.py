@@ -9,13 +9,13 @@ from typing import Any, BinaryIO
 
 import av
 import msgspec
-from av.video.reformatter import ColorRange
 
 from ..frame import Frame
 from .outputs import make_output_folder, open_output
 from .recording_layout import FORMAT, INDEX, MANIFEST, VERSION, Manifest, Stored, segment_name
 
 MILLISECOND = Fraction(1, 1000)
+FULL_RANGE = 2  # FFmpeg's number for it
 LONGEST_STEP_MS = 3_600_000
 SEGMENT_FRAMES = 18_000  # the muxer keeps an entry for each frame until its file is closed
 MUXER_OPTIONS = {"flush_packets": "1", "cluster_time_limit": "250"}
@@ -98,7 +98,7 @@ class _Segment:
         self._stream = self._container.add_stream("ffv1", options=CODEC_OPTIONS)
         codec = self._stream.codec_context
         codec.height, codec.width = first.pixels.shape
-        codec.pix_fmt, codec.color_range, codec.thread_count = self._format, ColorRange.JPEG, 1
+        codec.pix_fmt, codec.color_range, codec.thread_count = self._format, FULL_RANGE, 1
         codec.time_base = self._stream.time_base = MILLISECOND
         self._count, self._pts = 0, -1
         self._origin = first.time

@@ -1,8 +1,10 @@
 """A frame on its way through a run, and what came of it."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 
 from ...capture.frame import Frame
@@ -11,21 +13,48 @@ from ..result import Reason, Result
 from ..templates.template import Template
 from .wire import Draft, template_draft
 
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda number: number.item())  # numpy's scalars
 
-@dataclass(slots=True, eq=False)
+
+class Finding(NamedTuple):
+    """A result as it will be sent, so that the run's own process need not take it apart."""
+
+    packed: bytes  # its map, in msgpack
+    reason: str | None
+    eye_count: int
+    templates: list[tuple[dict[str, Any], tuple[bytes, ...]]]  # each one's map, code and mask
+    masks: list[tuple[int, int, int, bytes]] | None  # left, top, width, pixels; None if nobody wanted them
+
+    @classmethod
+    def of(cls, result: Result, with_masks: bool) -> Self:
+        fields = result.to_map()
+        templates = [template_draft(fields, *numbered)[1:3] for numbered in enumerate(result.templates)]
+        parts = (eye.mask for eye in result.eyes)
+        masks = [(part.left, part.top, part.pixels.shape[1], part.pixels.tobytes()) for part in parts if with_masks]
+        known = masks if with_masks or not result.eyes else None
+        return cls(_ENCODER.encode(fields), fields["reason"], len(result.eyes), templates, known)
+
+
+PENDING = Finding(b"", None, 0, [], None)
+
+
+@dataclass(eq=False)
 class Outcome:
-    """The result is kept as it will be sent, so that the run's own process does little for each frame."""
-
     frame: Frame  # its pixels are the slot
     slot: int
     header: dict[str, Any]
     captured: float  # on this machine's monotonic clock
-    result: dict[str, Any] = field(default_factory=dict)  # empty until it is known
-    templates: list[tuple[str, bytes, bytes]] = field(default_factory=list)  # version, code, mask
-    masks: list[tuple[int, int, int, bytes]] | None = None  # left, top, width, pixels; None if nobody wanted them
+    finding: Finding = PENDING
+
+    @cached_property
+    def result(self) -> dict[str, Any]:
+        return msgspec.msgpack.decode(self.finding.packed)
+
+    def result_draft(self) -> Draft:
+        return Draft("result", {}, packed=self.finding.packed)
 
     def template_drafts(self) -> list[Draft]:
-        return [template_draft(self.result, index, *template) for index, template in enumerate(self.templates)]
+        return [Draft("template", *template) for template in self.finding.templates]
 
     def mask(self) -> np.ndarray:
         whole = np.zeros(self.frame.pixels.shape, np.uint8)
@@ -41,18 +70,11 @@ class Outcome:
         return Result.accepted(
             self.frame,
             tuple(replace(Eye.from_map(fields, mask.pixels), mask=mask) for fields, mask in eyes),
-            tuple(Template.from_bytes(*template) for template in self.templates),
+            tuple(Template.from_bytes(fields["version"], *buffers) for fields, buffers in self.finding.templates),
         )
 
     def _masks(self) -> list[Mask]:
         return [
             Mask(left, top, np.frombuffer(pixels, np.uint8).reshape(-1, width).copy())
-            for left, top, width, pixels in self.masks or ()
+            for left, top, width, pixels in self.finding.masks or ()
         ]
-
-
-def flatten(result: Result, with_masks: bool) -> tuple[Any, ...]:
-    """The `result`, `templates` and `masks` of an Outcome."""
-    templates = [(template.version, template.code.tobytes(), template.mask.tobytes()) for template in result.templates]
-    masks = ((eye.mask.left, eye.mask.top, eye.mask.pixels.shape[1], eye.mask.pixels.tobytes()) for eye in result.eyes)
-    return result.to_map(), templates, list(masks) if with_masks or not result.eyes else None

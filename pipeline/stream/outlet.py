@@ -43,7 +43,7 @@ class Numbering:
     def pack(self, draft: Draft, **extra: Any) -> list[bytes]:
         fields = {**draft.fields, **extra, "run": self.run, "seq": self.counts[draft.topic]}
         self.counts[draft.topic] += 1
-        return pack(draft.topic, fields, *draft.buffers)
+        return pack(draft.topic, fields, *draft.buffers, packed=draft.packed)
 
     def pack_end(self, outcome: str, error: str | None) -> list[bytes]:
         return self.pack(Draft("end", {"counts": dict(self.counts), "outcome": outcome, "error": error}))

@@ -9,7 +9,7 @@ from ...configs.settings import Settings
 from ..gate.tracking import Gate
 from ..gate.verdict import Detection
 from ..result import Reason, Result
-from .outcome import Outcome, flatten
+from .outcome import PENDING, Finding, Outcome
 from .processes import Child
 from .status import Status
 from .worker import work
@@ -77,8 +77,7 @@ class Pool:
                 for kind, *content in worker.child.receive():
                     worker.ready, worker.since = True, now
                     if kind == "result":
-                        outcome = worker.jobs.popleft().outcome
-                        outcome.result, outcome.templates, outcome.masks = content
+                        worker.jobs.popleft().outcome.finding = Finding(*content)
                         worker.child.worked()
             elif (worker.jobs or not worker.ready) and self._is_stuck(worker, now):
                 worker.child.kill("stopped responding")
@@ -86,7 +85,7 @@ class Pool:
                 self._replace(worker, now)
 
     def finished(self) -> Iterator[Outcome]:
-        while self._in_order and self._in_order[0].result:
+        while self._in_order and self._in_order[0].finding is not PENDING:
             yield self._in_order.popleft()
 
     def _is_stuck(self, worker: _Worker, now: float) -> bool:
@@ -109,4 +108,4 @@ class Pool:
 
 
 def _reject(outcome: Outcome, reason: Reason) -> None:
-    outcome.result, outcome.templates, outcome.masks = flatten(Result.rejected(outcome.frame, reason), True)
+    outcome.finding = Finding.of(Result.rejected(outcome.frame, reason), True)

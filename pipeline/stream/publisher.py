@@ -38,14 +38,14 @@ class Publisher(Outlet):
         self._unseen: Outcome | None = None
 
     def send(self, outcome: Outcome) -> None:
-        if "frame" in self._wanted and outcome.masks is not None:
+        if "frame" in self._wanted and outcome.finding.masks is not None:
             self.publish(frame_draft(outcome.frame, outcome.mask().tobytes()), captured=outcome.captured)
         else:
             self._numbering.counts["frame"] += 1
-        self.publish(Draft("result", outcome.result), captured=outcome.captured)
+        self.publish(outcome.result_draft(), captured=outcome.captured)
         for draft in outcome.template_drafts():
             self.publish(draft, captured=outcome.captured)
-        if "preview" in self._wanted and outcome.masks is not None:
+        if "preview" in self._wanted and outcome.finding.masks is not None:
             now = time.monotonic()
             if now >= self._next_preview:
                 # Due times rather than gaps, or jitter would halve a source that runs at just this rate.

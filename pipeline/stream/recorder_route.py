@@ -41,10 +41,10 @@ class RecorderRoute(Outlet):
 
     def send(self, outcome: Outcome) -> None:
         mode = self._settings.record_mode
-        with_pixels = mode == "all" or (mode == "accepted" and bool(outcome.result["eyes"]))
+        with_pixels = mode == "all" or (mode == "accepted" and outcome.finding.eye_count > 0)
         if with_pixels:
             self._send(self._numbering.pack(frame_draft(outcome.frame)))
-        self._send(self._numbering.pack(Draft("result", outcome.result)))
+        self._send(self._numbering.pack(outcome.result_draft()))
         self._unacknowledged.append(outcome.frame.pixels.nbytes if with_pixels else 0)
         self._check_window()
 

@@ -39,8 +39,8 @@ class Status:
 
     def count(self, outcome: Outcome) -> None:
         self.frames += 1
-        self.eyes += len(outcome.result["eyes"])
-        if reason := outcome.result["reason"]:
+        self.eyes += outcome.finding.eye_count
+        if reason := outcome.finding.reason:
             self.reasons[reason] += 1
         self._latencies.append(time.monotonic() - outcome.captured)
 

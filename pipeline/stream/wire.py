@@ -1,5 +1,6 @@
 """The wire: `[topic, msgpack map, raw buffers...]`, as docs/protocol.md specifies it."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -16,6 +17,7 @@ PROTOCOL = 1
 MAX_PART_BYTES = 256 << 20  # above the largest frame that a source may give, at 16 bits
 MAX_MAP_BYTES = 1 << 20  # a result with two eyes takes 7 kB
 MAX_PARTS = 64
+MAP_16 = 0xDE  # msgpack's mark for a map of over 15 entries
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Length = Annotated[int, msgspec.Meta(ge=1)]
@@ -81,6 +83,7 @@ class Draft(NamedTuple):
     topic: str
     fields: dict[str, Any]
     buffers: tuple[bytes, ...] = ()
+    packed: bytes = b""  # more keys, as a map that is already in msgpack
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,8 +126,15 @@ class Message:
         return np.frombuffer(self.buffers[index], dtype).reshape(header.height, header.width).copy()
 
 
-def pack(topic: str, fields: dict[str, Any], *buffers: bytes) -> list[bytes]:
-    return [topic.encode(), msgpack.Packer(buf_size=8192).pack({**fields, "protocol": PROTOCOL}), *buffers]
+def pack(topic: str, fields: dict[str, Any], *buffers: bytes, packed: bytes = b"") -> list[bytes]:
+    body = msgpack.Packer(buf_size=4096).pack({**fields, "protocol": PROTOCOL})
+    return [topic.encode(), _joined(packed, body) if packed else body, *buffers]
+
+
+def _joined(*maps: bytes) -> bytes:
+    """Packed maps as one. A map is its count, in the first byte or in the two after MAP_16, and then its entries."""
+    parts = [(int.from_bytes(one[1:3]), one[3:]) if one[0] == MAP_16 else (one[0] & 0x0F, one[1:]) for one in maps]
+    return struct.pack(">BH", MAP_16, sum(count for count, _ in parts)) + b"".join(entries for _, entries in parts)
 
 
 def unpack(parts: Sequence[bytes]) -> Message:
@@ -176,7 +186,7 @@ def frame_draft(frame: Frame, *mask: bytes) -> Draft:
     return Draft("frame", fields, (frame.pixels.tobytes(), *mask))
 
 
-def template_draft(result: dict[str, Any], index: int, version: str, code: bytes, mask: bytes) -> Draft:
+def template_draft(result: dict[str, Any], index: int, template: Template) -> Draft:
     """The message for eye number `index` of a result's map."""
     eye = result["eyes"][index]
     fields = {
@@ -186,10 +196,10 @@ def template_draft(result: dict[str, Any], index: int, version: str, code: bytes
         "eye": index,
         "track": eye["track"],
         "side": eye["side"],
-        "version": version,
+        "version": template.version,
         "quality": {**eye["quality"], "openness": eye["openness"]},
     }
-    return Draft("template", fields, (code, mask))
+    return Draft("template", fields, (template.code.tobytes(), template.mask.tobytes()))
 
 
 def template_line(draft: Draft) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from ...capture.slots import Slots
 from ...configs.pipeline import PipelineSettings
 from ..gate.verdict import Detection, Verdict
 from ..process import process, warm_up
-from .outcome import flatten
+from .outcome import Finding
 
 
 def work(channel: Channel, folder: Path, settings: PipelineSettings) -> None:
@@ -17,4 +17,4 @@ def work(channel: Channel, folder: Path, settings: PipelineSettings) -> None:
     while True:
         for slot, header, detections, with_masks in channel.receive():
             verdict = Verdict(tuple(Detection(*detection) for detection in detections))
-            channel.send("result", *flatten(process(slots.frame(slot, header), settings, verdict), with_masks))
+            channel.send("result", *Finding.of(process(slots.frame(slot, header), settings, verdict), with_masks))

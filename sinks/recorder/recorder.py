@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import av
+from av.error import FFmpegError
 
 from ...capture.formats.recording_writer import RecordingWriter
 from ...configs.stream import StreamSettings
@@ -20,7 +20,7 @@ DEFAULT_RESERVE = 200 * MB
 LOW_SPACE = 5_000 * MB  # above the reserve: ten minutes or so of 640x480 video
 CLOSING_BYTES, CLOSING_BYTES_PER_FRAME = 16_384, 32  # the manifest, and Matroska's index
 SYNC_SECONDS = 0.5
-DISK_FAULTS = (OSError, av.FFmpegError)
+DISK_FAULTS = (OSError, FFmpegError)
 
 
 class Recorder:

@@ -21,6 +21,13 @@ def test_a_frame_survives_the_wire(pixels, source, time):
     assert np.array_equal(got.pixels, pixels) and frame_draft(got) == frame_draft(sent)
 
 
+@given(
+    st.dictionaries(st.text("ab"), st.integers(0, 9), max_size=40), st.dictionaries(st.text("c", min_size=1), st.text())
+)
+def test_a_map_that_is_already_packed_gains_the_other_keys(first, second):
+    assert unpack(pack("any", second, packed=msgpack.packb(first))).fields == first | second | {"protocol": 1}
+
+
 @pytest.mark.parametrize(
     ("parts", "cause"),
     [
