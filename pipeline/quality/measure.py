@@ -42,7 +42,7 @@ def measure_quality(grey: np.ndarray, eye: Segmentation) -> Quality:
         margin=margin(iris, grey.shape),
         sharpness=sharpness(power),
         sharpness_power=power,
-        focus=focus(sheet, usable),
+        focus=focus(grey, eye, sheet, usable),
     )
     return Quality(*np.round(values, 2).tolist())
 

@@ -14,7 +14,7 @@ NO_OVERLAP = 1.0  # the distance between templates that share too few usable bit
 
 
 def compare(a: Template, b: Template) -> float:
-    """The distance between two templates: lower is more alike, and about 0.45 for different eyes."""
+    """The distance between two templates: 0 for equal ones, and about 0.45 for different eyes."""
     return align(a, b)[0]
 
 
@@ -77,8 +77,9 @@ def _best_rotations(
                 continue
             score = differing / compared
             if typical_bits:
-                # Chance agreement shrinks with the root of the bits compared (Daugman 2007).
-                score = 0.5 - (0.5 - score) * math.sqrt(compared / typical_bits)
+                # Chance agreement shrinks with the root of the bits compared. Near 0.5 this is Daugman's
+                # rescaling; as a power, it also leaves equal codes at 0.
+                score = 0.5 * (2 * score) ** math.sqrt(compared / typical_bits)
             if score < scores[row]:
                 scores[row], shifts[row] = score, turn - max_shift
     return scores, shifts

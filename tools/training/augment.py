@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from . import augment_eye as eye
-from .augment_camera import cut_by_frame, photograph
+from .augment_camera import cut_by_frame, masked_for_record, photograph
 from .examples import Example, radial_field, stretch_of
 
 # An eye is open when this share of its pupil shows, and shut below the lesser one; between them either answer will do.
@@ -39,6 +39,8 @@ def eye_crop(example: Example, framing: Framing, rng: Generator) -> Crop:
             layer[:] = layer[::-1].copy()  # eye trackers mount one of their cameras upside down
         view.centre[1] = framing.size - 1 - view.centre[1]
     grey = photograph(view.grey, rng, 0.4 if gentle else 1)
+    if not example.shut and rng.random() < 0.035:
+        grey = masked_for_record(grey, view.iris, view.opening, rng)
     if rng.random() < 0.15:
         in_frame *= cut_by_frame(grey, view.centre, view.radius, rng)
     showing = 0.0 if example.shut else float((view.pupil * view.opening).sum() / (view.pupil.sum() + 1e-6))

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from irisgate.capture.formats.iso_export import EYELID_GREY, SCLERA_GREY
+
 _NOISE = np.random.default_rng(0).standard_normal((512, 512), np.float32)
 
 
@@ -30,6 +32,16 @@ def photograph(scene: np.ndarray, rng: Generator, strength: float = 1.0) -> np.n
     top, left = rng.integers(0, len(_NOISE) - size, 2)
     scene = scene + _NOISE[top : top + size, left : left + size] * (rng.exponential(0.014) * exposure * strength)
     return cv2.convertScaleAbs(np.clip(scene, 0, min(rng.uniform(0.85, 1.6), 1)), alpha=255)
+
+
+def masked_for_record(grey: np.ndarray, iris: np.ndarray, opening: np.ndarray, rng: Generator) -> np.ndarray:
+    """An ISO "cropped and masked" image: sclera and lids painted flat."""
+    over_iris = cv2.dilate(iris, np.ones((3, 3))) > 0
+    rows = np.flatnonzero((opening * iris > 0.5).any(1))
+    between = np.isin(np.arange(len(grey)), rows)[:, None]
+    lid = np.where(over_iris, 1 - opening, ~between) * (rng.random() < 0.7)
+    painted = (grey * iris + SCLERA_GREY * (1 - iris)) * (1 - lid) + EYELID_GREY * lid
+    return cv2.convertScaleAbs(painted)
 
 
 def cut_by_frame(grey: np.ndarray, centre: np.ndarray, radius: float, rng: Generator) -> np.ndarray:

@@ -15,7 +15,7 @@ from irisgate.pipeline.gate.reflections import remove_reflections
 from irisgate.pipeline.gate.search import Search
 
 from .augment import Framing, eye_crop
-from .backgrounds import load_backgrounds
+from .backgrounds import load_backgrounds, some_frame
 from .boosting import BINS, boost, votes
 from .examples import Example, draw_examples, load_examples
 
@@ -42,7 +42,7 @@ LEAST_CONTRAST = 6  # grey levels; augmentation can wash an eye out altogether
 def main(data: Path, work: Path, samples: int = 16000, seed: int = 0, out: Path = MODEL) -> None:
     cv2.setNumThreads(1)
     rng = np.random.default_rng(seed)
-    sets, backgrounds = load_examples(work), load_backgrounds(data)
+    sets, backgrounds = load_examples(work), load_backgrounds(data, rng)
     positives = _positives(sets, samples, rng)
     cascade = Cascade(np.zeros((0, 2, 4), np.int32), *(np.zeros(shape, np.float32) for shape in (0, 0, (0, BINS), 0)))
     scores = np.zeros(len(positives), np.float32)
@@ -95,12 +95,8 @@ def _mine(
     for example in draw_examples(sets, count, rng):
         if len(windows) >= count:
             break
-        grey, eye = (
-            (example.grey, example) if rng.random() < 0.55 else (backgrounds[rng.integers(len(backgrounds))], None)
-        )
-        zoom = rng.uniform(1, 2)
-        tone = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.4)) * rng.uniform(0.6, 1.4)
-        search = Search(cv2.resize(cv2.LUT(grey, tone.clip(0, 255).astype(np.uint8)), None, fx=zoom, fy=zoom), cascade)
+        grey, zoom, eye = some_frame(example, backgrounds, rng)
+        search = Search(grey, cascade)
         found = search.windows()
         if eye and not eye.shut:
             x, y, radius = (value / zoom for value in search.locate(*found.T[:3]))

@@ -18,7 +18,7 @@ from .examples import Example, label_maps, radial_field, save_examples, stretch_
 
 RAYS = np.linspace(0, 2 * np.pi, 180, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(RAYS), np.sin(RAYS)])
-EDGE_BAND = 0.05  # iris radii within which a mask and the ellipse fitted to it may disagree
+EDGE_BAND = 0.015  # iris radii within which a mask and the ellipse fitted to it may disagree
 
 
 def main(data: Path, work: Path) -> None:
@@ -60,9 +60,11 @@ def label(grey: np.ndarray, mask: np.ndarray, lashes_cut_out: bool) -> Example |
         return None
 
     radius = iris[2:4].mean()
-    near_pupil = in_pupil < 1 + EDGE_BAND * radius / pupil[3]
+    near_pupil = in_pupil < 1 + 2 * EDGE_BAND * radius / pupil[3]
     opening = hull if lashes_cut_out else mask | (hull & near_pupil)
-    grown = cv2.dilate(opening, _disc(1.5 * EDGE_BAND * radius))
+    grown = cv2.dilate(opening, _disc(3 * EDGE_BAND * radius))
+    # Just outside the limbus, a mask does not say whether there is sclera or lid.
+    lids_known = (in_iris < 1 - EDGE_BAND) | (opening > 0) | (grown == 0)
     opening = np.where(in_iris > 1 - EDGE_BAND, grown, opening)
     inside = (opening > 0) & ~near_pupil & (in_iris < 1 - EDGE_BAND)
     upper = np.arange(len(grey))[:, None] < iris[1] + 0.2 * radius
@@ -72,12 +74,12 @@ def label(grey: np.ndarray, mask: np.ndarray, lashes_cut_out: bool) -> Example |
         by_the_lashes = np.where(upper, *(cv2.dilate(hull, _disc(reach * radius)) for reach in (0.5, 0.12))) > 0
         hidden = lid | (inside & (mask == 0))
         return Example(
-            grey, pupil, iris, label_maps(opening, hidden | glints, ~(hidden & by_the_lashes), np.ones_like(lid))
+            grey, pupil, iris, label_maps(opening, hidden | glints, lids_known & ~(hidden & by_the_lashes), lids_known)
         )
     lashes = inside & _lashes(grey, inside, opening, iris)
     by_the_lid = cv2.dilate((lashes | (lid & (in_iris < 1))).astype(np.uint8), _disc(0.2 * radius)) > 0
     hidden = lid | lashes | glints
-    return Example(grey, pupil, iris, label_maps(opening, hidden, np.ones_like(lid), hidden | ~(by_the_lid & upper)))
+    return Example(grey, pupil, iris, label_maps(opening, hidden, lids_known, hidden | ~(by_the_lid & upper)))
 
 
 def _ellipses(mask: np.ndarray, hull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

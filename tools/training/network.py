@@ -17,13 +17,14 @@ from torch.nn import functional
 
 from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, CROP_WIDTH, MODEL, Map, Scene, standardised
 
-from .augment import OPEN_SHARE, SHUT_SHARE, Framing, background_crop, drawn_decoy, eye_crop
-from .backgrounds import anywhere, beside_the_eye, load_backgrounds
+from .augment import OPEN_SHARE, SHUT_SHARE, Framing, eye_crop
+from .backgrounds import load_backgrounds
 from .examples import Example, draw_examples, load_examples
 from .network_model import IrisNetwork, WithChances
+from .network_negatives import Negatives
 
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
-EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 4
+EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 7
 EITHER_SCENE = -100
 
 
@@ -42,7 +43,7 @@ def main(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sets = {name: examples for name, examples in load_examples(work).items() if name not in (without or ())}
-    backgrounds = load_backgrounds(data)
+    negatives = Negatives(sets, load_backgrounds(data, rng), rng)
 
     network = IrisNetwork().to(memory_format=torch.channels_last)
     if resume:
@@ -51,13 +52,13 @@ def main(
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.08)
     losses, started = [], time.process_time()
     for step in range(1, steps + 1):
-        crops, targets, weights, scenes = _batch(sets, backgrounds, rng)
+        crops, targets, weights, scenes = _batch(sets, negatives, rng)
         with torch.autocast("cpu", torch.bfloat16):
             maps, scene = network(crops)
         map_loss = functional.binary_cross_entropy_with_logits(maps[:EYES_PER_BATCH].float(), targets, weights)
         scene_loss = functional.cross_entropy(scene.float(), scenes, ignore_index=EITHER_SCENE)
         optimiser.zero_grad()
-        (map_loss + 0.04 * scene_loss).backward()
+        (map_loss + 0.06 * scene_loss).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         schedule.step()
@@ -73,7 +74,7 @@ def main(
 
 
 def _batch(
-    sets: dict[str, list[Example]], backgrounds: list[np.ndarray], rng: Generator
+    sets: dict[str, list[Example]], negatives: Negatives, rng: Generator
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     examples = draw_examples(sets, EYES_PER_BATCH, rng)
     crops, scenes = [], []
@@ -93,19 +94,11 @@ def _batch(
             weight[Map.OPENING] = 1.5 * near_iris * view.opening_known
             weight[Map.OCCLUDED] = 1.5 * view.iris * in_frame * view.occluded_known * (1 - 0.9 * view.pupil)
     for example in examples[:OTHERS_PER_BATCH]:
-        crops.append(_no_eye(example, backgrounds[rng.integers(len(backgrounds))], rng))
-        scenes.append(Scene.NO_EYE)
+        crop, scene = negatives.draw(example)
+        crops.append(crop)
+        scenes.append(scene)
     inputs = torch.from_numpy(np.stack([standardised(crop) for crop in crops])[:, None])
     return inputs, torch.from_numpy(targets), torch.from_numpy(weights), torch.tensor(scenes)
-
-
-def _no_eye(example: Example, background: np.ndarray, rng: Generator) -> np.ndarray:
-    place = beside_the_eye(example, rng) if rng.random() < 0.6 else None
-    if place:
-        crop = background_crop(example.grey, *place, CROP_SIZE, rng)
-    else:
-        crop = background_crop(background, *anywhere(background, rng), CROP_SIZE, rng)
-    return drawn_decoy(crop, rng) if rng.random() < 0.2 else crop
 
 
 if __name__ == "__main__":
