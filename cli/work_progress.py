@@ -12,8 +12,9 @@ LOG_SECONDS = 10
 SLOW_START = "still working; the first run after an install also compiles kernels, which can take a minute"
 
 
-def show_progress(steps: Iterable[Step], total: int, doing: str) -> Iterator[Step]:
-    notice = threading.Timer(LOG_SECONDS, say, [SLOW_START])
+def show_progress(steps: Iterable[Step], total: int, doing: str, if_slow: str = SLOW_START) -> Iterator[Step]:
+    """Says `if_slow` when the first step is long in coming."""
+    notice = threading.Timer(LOG_SECONDS, say, [if_slow])
     notice.start()
     try:
         for step in (_with_bar if sys.stderr.isatty() else _with_lines)(steps, total, doing):

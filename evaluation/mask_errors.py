@@ -63,7 +63,7 @@ def read_label(path: Path, shape: tuple[int, ...], settings: SourceSettings) -> 
 
 
 def compare_masks(mask: np.ndarray, label: np.ndarray) -> dict[str, MaskError]:
-    left, top, width, height = cv2.boundingRect(mask | label)
+    left, top, width, height = cv2.boundingRect(mask | label.view(np.uint8))
     if not width:
         return dict.fromkeys(CONVENTIONS, MaskError(1.0, 0.0, None))
     mask_part, label_part = (whole[top : top + height, left : left + width] for whole in (mask, label))

@@ -94,4 +94,4 @@ def _crashed(still: Still, cause: str) -> Segmented:
 
 def _write_png(path: Path, image: np.ndarray, overwrite: bool) -> None:
     with open_output(path, overwrite) as file:
-        file.write(cv2.imencode(".png", image)[1])
+        file.write(cv2.imencode(".png", image)[1].tobytes())

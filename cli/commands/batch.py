@@ -7,7 +7,9 @@ import typer
 from ...errors import IrisgateError
 from ..pipeline_options import Config, Encoder, Method, Overwrite, Workers
 from ..source_options import PICTURE_OPTIONS, with_source_options
-from ..work_progress import say, show_progress
+from ..work_progress import SLOW_START, say, show_progress
+
+NO_WORKERS = "no file is finished yet; if the cluster has no workers, this waits for one"
 
 
 @with_source_options(*PICTURE_OPTIONS)
@@ -31,7 +33,7 @@ def command(
     settings = load_settings(config, source=source_options, pipeline=pipeline, stream={"workers": workers})
     with closing(Batch(tree, out, settings, overwrite)) as batch, closing(batch.run(scheduler)) as files:
         before = len(batch.finished)
-        for _ in show_progress(files, len(batch.waiting), "Files"):
+        for _ in show_progress(files, len(batch.waiting), "Files", NO_WORKERS if scheduler else SLOW_START):
             pass
 
     tallies = batch.finished

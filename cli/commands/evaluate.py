@@ -49,6 +49,8 @@ def command(
     for each in evaluation.acquired:
         if each.detail:
             say(f"{each.sample.image}: {each.detail}")
+    if figures["reasons"].get(Reason.UNREADABLE) == figures["images"]:
+        raise typer.Exit(InputError.exit_status)
     if as_json:
         print(json.dumps(figures))
     else:

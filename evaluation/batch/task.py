@@ -1,6 +1,5 @@
 """What a worker does, here or on a cluster: files in, drafts of their results out."""
 
-import threading
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -17,8 +16,6 @@ from ...pipeline.result import Reason, Result
 from ..stills import failed_result, process_pictures
 from .archive import Entry
 from .recipe import differences, make_recipe
-
-_ONE_AT_A_TIME = threading.Lock()  # processes are the parallelism, also in a Dask worker that has threads
 
 
 class Job(NamedTuple):
@@ -50,8 +47,7 @@ def run_task(job: Job, entries: Sequence[Entry]) -> list[Draft]:
             raise IrisgateError(
                 f"a worker cannot see {folder}; workers need the input and the output at the same paths"
             )
-    with _ONE_AT_A_TIME:
-        return [write_draft(job, entry, _results(job.root / entry.name, entry, job.settings)) for entry in entries]
+    return [write_draft(job, entry, _results(job.root / entry.name, entry, job.settings)) for entry in entries]
 
 
 def write_draft(job: Job, entry: Entry, results: Iterable[Result]) -> Draft:

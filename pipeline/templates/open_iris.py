@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
 
 from ..eye import Segmentation
 from .open_iris_format import COLUMNS, RINGS, from_rings
@@ -46,9 +45,9 @@ def encode(grey: np.ndarray, eye: Segmentation) -> Template:
 
 def _correlate(sheet: np.ndarray, spectra: list[tuple[slice, np.ndarray]]) -> np.ndarray:
     """Ordered (ring, column, filter, real or imaginary)."""
-    rows = fft.rfft(sheet.astype(np.float32))
+    rows = np.fft.rfft(sheet.astype(np.float32))
     rings = np.array([(kernels * rows[band]).sum(-2) for band, kernels in spectra])
-    return fft.irfft(rings)[..., :: SHEET_COLUMNS // COLUMNS].transpose(0, 3, 1, 2)
+    return np.fft.irfft(rings)[..., :: SHEET_COLUMNS // COLUMNS].transpose(0, 3, 1, 2)
 
 
 @cache
@@ -69,10 +68,11 @@ def _kernel(gabor: Gabor) -> np.ndarray:
     """The real and the imaginary part, each of unit norm."""
     across, around = np.ogrid[-REACH : REACH + 1, -(gabor.length // 2) : gabor.length // 2 + 1]
     spread = (around / gabor.sigma_around) ** 2 + (across / gabor.sigma_across) ** 2
-    wave = np.exp(-spread / 2 + 2j * np.pi * around / gabor.wavelength)
+    bell, phase = np.exp(-spread / 2), 2 * np.pi * around / gabor.wavelength
+    even, odd = bell * np.cos(phase), bell * np.sin(phase)
     # The format makes each row blind to brightness by taking its sum out in proportion to `spread`.
-    even = wave.real - spread * (wave.real.sum(1) / spread.sum(1))[:, None]
-    return np.array([part / np.linalg.norm(part) for part in (even, wave.imag)])
+    even -= spread * (even.sum(1) / spread.sum(1))[:, None]
+    return np.array([part / np.linalg.norm(part) for part in (even, odd)])
 
 
 def _spectrum(kernels: list[np.ndarray]) -> np.ndarray:

@@ -1,13 +1,8 @@
 import json
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from contextlib import closing
 
 import av
-import psutil
 import pytest
 
 from irisgate.capture.sources.demo import demo_eye
@@ -16,20 +11,10 @@ from irisgate.errors import InputError, IrisgateError
 from irisgate.evaluation.batch.ledger import Ledger
 from irisgate.evaluation.batch.recipe import make_recipe
 from irisgate.evaluation.batch.running import Batch
+from tools.batch_check import kill_then_resume, results_in, run_locally, run_on_dask
 
 CLIPS, FRAMES, STILLS = 6, 30, 11
 SETTINGS = load_settings(pipeline={"encoder": "gabor"})
-
-
-def results_in(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.jsonl")}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +32,9 @@ def archive(eye_set, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def local(cli, archive, tmp_path_factory):
+def local(archive, tmp_path_factory):
     out = tmp_path_factory.mktemp("local")
-    cli("batch", archive, "--out", out, "--encoder", "gabor", "--workers", 2)
+    run_locally(archive, out)
     return out
 
 
@@ -64,43 +49,25 @@ def test_results_mirror_the_tree(local):
     assert all(path.stat().st_mode & 0o077 == 0 for path in local.rglob("*.jsonl"))
 
 
-def test_a_killed_batch_resumes_without_redoing_work(cli, irisgate_command, archive, local, tmp_path):
-    arguments = ["batch", archive, "--out", tmp_path, "--encoder", "gabor", "--workers", "1"]
-    with subprocess.Popen([*irisgate_command, *arguments]) as first:
-        wait_until(lambda: len(list(tmp_path.glob("*.jsonl"))) >= 2)
-        first.kill()
-    assert len(results_in(tmp_path)) < CLIPS + STILLS
-    earliest = min(tmp_path.glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
-    written = earliest.stat().st_mtime_ns
-    cli(*arguments)
-    assert earliest.stat().st_mtime_ns == written
+def test_a_killed_batch_resumes_without_redoing_work(archive, local, tmp_path):
+    kept, redone = kill_then_resume(archive, tmp_path, after=2)
+    assert 2 <= kept < CLIPS + STILLS
+    assert redone <= 1  # the kill may fall between a result and its entry in the ledger
     assert results_in(tmp_path) == results_in(local)
     assert not list(tmp_path.rglob("*.old"))
 
 
-def test_dask_gives_the_same_results_though_a_worker_is_killed(irisgate_command, archive, local, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    address, out = f"tcp://127.0.0.1:{port}", tmp_path / "out"
-    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    scheduler = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--port", str(port), *quiet]
-    worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny", "--nthreads", "1", *quiet]
-    processes = [psutil.Popen(command, cwd=tmp_path) for command in (scheduler, worker, worker)]
-    try:
-        with distributed.Client(address, timeout=200) as client:
-            client.wait_for_workers(2, timeout=200)
-        arguments = ["batch", archive, "--out", out, "--encoder", "gabor", "--scheduler", address]
-        processes.append(psutil.Popen([*irisgate_command, *arguments]))
-        wait_until(lambda: any("drafts" in file.path for file in processes[1].open_files()))
-        processes[1].kill()
-        assert processes[-1].wait(200) == 0
-    finally:
-        for process in processes:
-            if process.poll() is None:
-                process.kill()
-            process.wait()
-    assert results_in(out) == results_in(local)
+def test_dask_gives_the_same_results_though_a_worker_is_killed(archive, local, tmp_path):
+    pytest.importorskip("distributed")
+    done = run_on_dask(archive, tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert results_in(tmp_path) == results_in(local)
+
+
+def test_a_bad_scheduler_address_is_refused_at_once(archive, tmp_path):
+    pytest.importorskip("distributed")
+    with closing(Batch(archive, tmp_path, SETTINGS, False)) as batch, pytest.raises(InputError, match="such as"):
+        next(batch.run("tpc://127.0.0.1"))
 
 
 @pytest.mark.parametrize("changed", ["pipeline.method", "model segmentation/hybrid/network.onnx", "release"])
@@ -136,3 +103,11 @@ def test_a_folder_in_use_or_with_other_files_is_refused(archive, tmp_path):
         Batch(archive, tmp_path, SETTINGS, False)
     with pytest.raises(InputError, match="not an empty folder"):
         Batch(archive, archive / "stills", SETTINGS, False)
+
+
+def test_a_lost_scheduler_ends_the_batch_with_one_line(archive, tmp_path):
+    pytest.importorskip("distributed")
+    done = run_on_dask(archive, tmp_path, victim="scheduler")
+    assert done.returncode == 1
+    assert "run the same command to resume" in done.stderr
+    assert "Traceback" not in done.stderr
