@@ -8,10 +8,13 @@ import io
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Playwright, sync_playwright
 
 REACHED = """frame => {
     const shown = document.getElementById("position").textContent.match(/frame ([0-9,]+)/);
@@ -19,18 +22,30 @@ REACHED = """frame => {
 }"""
 
 
+def launch_browser(driver: Playwright) -> Browser:
+    return driver.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextmanager
+def live_display(source: str, loops: int) -> Iterator[tuple[psutil.Process, str]]:
+    """A run at the source's own pace, and its display's address."""
+    command = [sys.executable, "-m", "irisgate", "run", source, "--display", "--realtime", "--loop", str(loops)]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            address = next(line for line in run.stdout or () if line.startswith("Display:")).split()[1]
+            yield psutil.Process(run.pid), address
+        finally:
+            run.terminate()
+            run.communicate()
+
+
 def photograph(source: str, frame: int, width: int, height: int) -> bytes:
-    command = [sys.executable, "-m", "irisgate", "run", source, "--display", "--realtime", "--loop", "2"]
     with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": width, "height": height})
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as run:
-            try:
-                page.goto(next(line for line in run.stdout or () if line.startswith("Display:")).split()[1])
-                page.wait_for_function(REACHED, arg=frame, timeout=300_000)
-                return page.screenshot(full_page=True)
-            finally:
-                run.terminate()
+        page = launch_browser(driver).new_page(viewport={"width": width, "height": height})
+        with live_display(source, loops=2) as (_, address):
+            page.goto(address)
+            page.wait_for_function(REACHED, arg=frame, timeout=300_000)
+            return page.screenshot(full_page=True)
 
 
 def main() -> None:
