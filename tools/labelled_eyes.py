@@ -31,6 +31,13 @@ def spread(split: Path, count: int | None) -> list[Path]:
     return [paths[index] for index in np.linspace(0, len(paths) - 1, min(count or len(paths), len(paths)), dtype=int)]
 
 
+def first_eyes(split: Path, count: int | None) -> list[Path]:
+    """The first `count` images, or more if it takes more to reach a second eye: matching needs both kinds of pair."""
+    paths = spread(split, None)
+    second_eye = next(index for index, path in enumerate(paths) if path.parent != paths[0].parent)
+    return paths[: count and max(count, second_eye + 1)]
+
+
 def read_grey(path: Path) -> np.ndarray:
     return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
 
@@ -39,10 +46,14 @@ def detect(grey: np.ndarray) -> tuple[Detection, ...]:
     return Gate(PipelineSettings()).check(Frame(grey)).detections
 
 
-def labelled_eyes(split: Path, count: int | None = None) -> Iterator[LabelledEye]:
-    """A mask that no pair of ellipses explains is left out."""
+def masked_images(split: Path, count: int | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     masks = {path.stem: path for path in list_images(split / "masks", recursive=True)}
     for path in spread(split, count):
-        grey, mask = read_grey(path), read_grey(masks[path.stem]) > 127
+        yield read_grey(path), read_grey(masks[path.stem]) > 127
+
+
+def labelled_eyes(split: Path, count: int | None = None) -> Iterator[LabelledEye]:
+    """A mask that no pair of ellipses explains is left out."""
+    for grey, mask in masked_images(split, count):
         if example := label(grey, mask.view(np.uint8), lashes_cut_out=True):
             yield LabelledEye(grey, mask, ellipse(*example.pupil), ellipse(*example.iris))

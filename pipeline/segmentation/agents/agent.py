@@ -14,7 +14,7 @@ NETWORKS_FILE = Path(__file__).with_name("networks.npz")
 LAYERS = (12, 5, 1)
 RAYS = directions(np.linspace(0, 360, 60, endpoint=False) - 90)  # the ends, where a polynomial is worst, under the lid
 STRIDE = 2  # pixels between samples along a ray
-SAMPLES = SEARCH_PUPIL_RADII[1] // STRIDE
+SAMPLES = round(1.2 * SEARCH_PUPIL_RADII[1] / STRIDE)
 BLUR, NEIGHBOURS = 0.8, 3  # samples along a ray; K, the mean filter's length in rays
 THRESHOLD = 0.1  # T, of the strip's maximum
 LEAST_SEEN = 0.6  # share of the rays that must cross a boundary
@@ -39,8 +39,11 @@ def observe(levels: np.ndarray, x: float, y: float) -> np.ndarray | None:
 
 def _is_trap(curve: np.ndarray, radii: np.ndarray) -> bool:
     """Near the middle of a dark patch that is not round, such as the corner of the eye, an agent would stay."""
-    usual, centred = np.sort(radii)[len(RAYS) // 2], np.hypot(*(radii @ RAYS)) < CENTRED * radii.sum() / 2
-    return centred and np.count_nonzero(np.abs(curve - usual) <= max(ROUND * usual, 1)) < LEAST_ROUND * len(RAYS)
+    offset = 2 * radii @ RAYS / len(RAYS)
+    about_middle = curve - RAYS @ offset
+    usual = np.sort(radii - RAYS @ offset)[len(RAYS) // 2]
+    on_circle = np.count_nonzero(np.abs(about_middle - usual) <= max(ROUND * usual, 1))
+    return np.hypot(*offset) < CENTRED * usual and on_circle < LEAST_ROUND * len(RAYS)
 
 
 def displacements(polynomials: np.ndarray) -> np.ndarray:

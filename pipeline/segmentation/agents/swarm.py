@@ -8,8 +8,8 @@ import numpy as np
 from .agent import displacements, observe
 
 GRID = (10, 5)  # Q agents across, K down
-MOST_ITERATIONS = 20  # Ni, of condition TA
-CROWD_RADIUS, CROWD_SHARE = 3.0, 0.3  # rB in pixels and CA, of condition TB
+MOST_ITERATIONS = 35  # Ni, of condition TA
+CROWD_RADIUS, CROWD_SHARE = 3.0, 0.2  # rB in pixels and CA, of condition TB
 JUMP = 50.0  # pixels: the deviation of a random move, far enough to leave a bunch of lashes
 VOTE_RADIUS = 5  # r1, pixels
 SEED = 0  # the same picture always gives the same walk

@@ -16,14 +16,19 @@ LEAST_GENUINE = 0.6  # Tp
 CURVATURES = (1 / (1.5 * SEARCH_PUPIL_RADII[1]), 1 / SEARCH_PUPIL_RADII[0])  # Tkl and Tku, per pixel
 NEIGHBOURHOOD = 1.0  # pupil radii from an endpoint: wide enough to cross a glint or a bunch of lashes
 WEIGHTS = (1.0, 1.0, 1.0)  # of the detector, angle and distance costs
-DISTANCE_UNIT = 0.05  # pupil radii
+DISTANCE_UNIT = 0.1  # pupil radii
 MOST_COST = 2.5  # a perfect segment costs 1.5 to 2. The paper has no limit, and so takes in any lash at the end
+GENUINE_CREDIT = 0.2  # more for a wholly genuine one, which may correct a fit to the first short arc
 ELLIPSE_ARC = 3.6  # radians of contour that it takes to fix an ellipse; a shorter arc gets a circle
 
 
 class Segment(NamedTuple):
     points: np.ndarray
     genuine: int  # how many of them the pupil's detectors accept
+
+    @property
+    def share(self) -> float:
+        return self.genuine / len(self.points)
 
 
 def validate(integrals: np.ndarray, runs: list[np.ndarray]) -> list[Segment]:
@@ -41,8 +46,8 @@ def pupil_points(integrals: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def beginning_segment(segments: list[Segment]) -> int | None:
     """The longest segment that is mostly genuine and bends as a pupil does."""
-    for index, (points, genuine) in enumerate(segments):
-        if genuine > LEAST_GENUINE * len(points) and CURVATURES[0] < 1 / _fit_circle(points).radius < CURVATURES[1]:
+    for index, segment in enumerate(segments):
+        if segment.share > LEAST_GENUINE and CURVATURES[0] < 1 / _fit_circle(segment.points).radius < CURVATURES[1]:
             return index
     return None
 
@@ -56,10 +61,9 @@ def assemble(segments: list[Segment], beginning: int) -> Boundary:
     for _ in ("one end", "the other"):
         contour = contour[::-1]
         while len(adjacent := np.flatnonzero(unused & _ahead(tips, contour, ellipse).any(axis=1))):
-            costs = [cost(segments[index], ellipse) for index in adjacent]
-            if min(costs) > MOST_COST:
+            least_cost, best = min((cost(segments[index], ellipse), index) for index in adjacent)
+            if least_cost > MOST_COST + GENUINE_CREDIT * segments[best].share:
                 break
-            best = adjacent[np.argmin(costs)]
             points, unused[best] = segments[best].points, False
             nearer_tip = np.linalg.norm(tips[best] - contour[-1], axis=1).argmin()
             contour = np.concatenate([contour, points[::-1] if nearer_tip else points])

@@ -10,7 +10,8 @@ from ..steps.polar import CLEAR_OF_LIDS, Circle
 from .edges import limbus_edges, pupil_edges
 
 PUPIL_FIDELITY, LIMBUS_FIDELITY = 0.85, 0.5  # the paper's p, with angles in radians
-NEAR_SPLINE = 0.04  # radii: an edge point this close to a first fit joins the second
+# Edge points this many radii from one fit join the next: so the curve creeps round an oval, but not onto a lid.
+NEAR_SPLINE, REFITS = 0.05, 2
 CIRCLE_WEIGHT = 0.02  # of the circle where a ray has no edge: it keeps the spline from swinging across a wide gap
 
 # The integral of the squared second derivative of the closed cubic spline through r is r @ ROUGHNESS @ r.
@@ -25,9 +26,10 @@ def closed_spline(radii: np.ndarray, weights: np.ndarray, fidelity: float) -> np
 
 def pupil_contour(pixels: np.ndarray, circle: Circle) -> np.ndarray:
     radii, valid = pupil_edges(pixels, circle, UNIT_CIRCLE)
-    first = _fit(circle, radii, valid & (UNIT_CIRCLE[:, 1] > -0.7), PUPIL_FIDELITY)
-    near = np.abs(radii - first) < NEAR_SPLINE * circle.radius
-    return circle.bent(_fit(circle, radii, near, PUPIL_FIDELITY))
+    spline = _fit(circle, radii, valid & (UNIT_CIRCLE[:, 1] > -0.7), PUPIL_FIDELITY)
+    for _ in range(REFITS):
+        spline = _fit(circle, radii, np.abs(radii - spline) < NEAR_SPLINE * circle.radius, PUPIL_FIDELITY)
+    return circle.bent(spline)
 
 
 def limbus_contour(pixels: np.ndarray, circle: Circle) -> np.ndarray:

@@ -35,7 +35,7 @@ def extended_k_means(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarra
             break
         spare = max(np.count_nonzero(alive) - LEAST_CLUSTERS, 0)
         density = counts / areas
-        sparse = _lowest(density, alive & (density < SPARSE * density[alive].mean()), spare)
+        sparse = _lowest(density, alive & (density < SPARSE * density[alive].mean()), min(spare, 1))
         if len(sparse):
             points, alive[sparse] = points[~np.isin(tags, sparse)], False
         else:  # a small cluster loses its centre, and its points merge with their neighbours

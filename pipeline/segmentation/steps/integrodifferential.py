@@ -1,16 +1,17 @@
 """Daugman's operator: the circle along which the picture's mean changes fastest with the radius."""
 
+import cv2
 import numpy as np
 from numba import njit
 
 from .limbus import limbus_centres, limbus_range
-from .polar import Box, Circle, directions, lasting, peaks, radial_gradient, side_directions
+from .polar import Box, Circle, directions, lasting, peaks, radial_gradient, sample_rays, side_directions
 
 PUPIL_RAYS = directions(np.linspace(-50, 230, 24))
 LIMBUS_RAYS = side_directions(32)
 PUPIL_BLUR, LIMBUS_BLUR = 1.0, 3.0  # pixels, at the finest step
 GLINT_WIDTH = 17  # pixels, halo and all
-SIZE_BIAS = 0.5  # the power of the radius that favours a pupil over a speck
+SIZE_BIAS = 0.35  # the power of the radius that favours a pupil over a speck
 UNEVEN = 50.0  # grey levels climbed inside a circle that halve its worth
 DARK_FLOOR = 25.0  # grey levels added to the divisor, so that noise in a black area is no edge
 
@@ -22,12 +23,17 @@ def find_pupil(pixels: np.ndarray, centres: Box, radii: tuple[float, float], ste
 
 def find_limbus(pixels: np.ndarray, pupil: Circle, expected: float | None = None) -> Circle:
     """Along two side arcs. A first pass about the pupil's own centre tells how far the centre may move."""
+    pixels = _without(pixels, pupil)
     radii, centre = limbus_range(pupil.radius, expected), (pupil.x, pupil.y, pupil.x, pupil.y)
     rough = expected or _best(pixels, centre, radii, 1, LIMBUS_RAYS, 2 * LIMBUS_BLUR, False)[0].radius
-    centres = limbus_centres(pupil, rough)
-    clear_of_pupil = centres[2] - pupil.x + pupil.radius + 2.5 * LIMBUS_BLUR
-    radii = (max(radii[0], clear_of_pupil), radii[1])
-    return _coarse_to_fine(pixels, centres, radii, 2, LIMBUS_RAYS, LIMBUS_BLUR, relative=False)[0]
+    return _coarse_to_fine(pixels, limbus_centres(pupil, rough), radii, 2, LIMBUS_RAYS, LIMBUS_BLUR, relative=False)[0]
+
+
+def _without(pixels: np.ndarray, pupil: Circle) -> np.ndarray:
+    """The pupil painted over in the iris's grey: a circle that only grazed its edge would outdo the limbus."""
+    radius = 1.1 * pupil.radius + 2
+    beside = float(sample_rays(pixels, pupil.x, pupil.y, LIMBUS_RAYS, radius, 3).mean())
+    return cv2.circle(pixels.copy(), (round(pupil.x), round(pupil.y)), round(radius), beside, cv2.FILLED)
 
 
 def _coarse_to_fine(
@@ -53,9 +59,9 @@ def _best(
     steps = np.arange(round(radii[0]) - margin, round(max(radii)) + margin + 1)
     means = _ring_means(pixels, centres, np.rint(steps[:, None, None] * rays).astype(np.int64))
     change = _pupil_change(means, steps, blur, pixels.min()) if relative else radial_gradient(means, blur)
-    places, heights = peaks(change)
+    places, heights = peaks(change[:, margin - 1 :].copy())
     best = heights.argmax()
-    return Circle(*centres[best].astype(float).tolist(), float(steps[0] + places[best])), float(heights[best])
+    return Circle(*centres[best].astype(float).tolist(), float(steps[margin - 1] + places[best])), float(heights[best])
 
 
 def _pupil_change(means: np.ndarray, radii: np.ndarray, blur: float, black: int) -> np.ndarray:

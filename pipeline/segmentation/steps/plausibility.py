@@ -12,7 +12,8 @@ from ...result import Reason
 from .evidence import Evidence, gather_evidence, share
 
 WEIGHTS_FILE = Path(__file__).with_name("plausibility.json")
-LEAST_CONFIDENCE = 0.5
+LEAST_CONFIDENCE = 0.4
+LEAST_RADIUS = 18  # pixels: in fewer, any speck looks like an eye
 LEAST_PUPIL_SEEN = 0.3  # share of its outline that is between the lids
 
 
@@ -31,7 +32,8 @@ def judge(grey: np.ndarray, pupil: Boundary, iris: Boundary, eyelids: Eyelids) -
 def well_formed(pupil: Boundary, iris: Boundary) -> bool:
     """A pupil of a possible size and shape, near the middle of an iris."""
     return (
-        0.12 * iris.radius < pupil.radius < 0.82 * iris.radius
+        iris.radius >= LEAST_RADIUS
+        and 0.12 * iris.radius < pupil.radius < 0.82 * iris.radius
         and math.hypot(pupil.x - iris.x, pupil.y - iris.y) < min(0.35 * iris.radius, iris.radius - pupil.radius)
         and all(boundary.semi_minor > 0.5 * boundary.semi_major for boundary in (pupil, iris))
     )
