@@ -30,16 +30,3 @@ def separable(radial_sigma: float, kernel: np.ndarray) -> Filter:
     angular = np.column_stack([np.roll(kernel, at - COLUMNS // 2) for at in range(0, COLUMNS, COLUMNS // DIRECTIONS)])
     # Taps this small are subnormal numbers or soon make them, and those are very slow to multiply.
     return Filter(*(np.where(abs(matrix) > 1e-7, matrix, 0).astype(np.float32) for matrix in (radial, angular)))
-
-
-def levelled(sheet: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """Each row less its mean, and 0 where it is hidden, so that the edge of a lid excites no filter."""
-    means = (sheet * usable).sum(1, keepdims=True, dtype=np.float32) / (
-        usable.sum(1, keepdims=True, dtype=np.float32) + 1e-3
-    )
-    return (sheet - means) * usable
-
-
-def words(planes: list[np.ndarray]) -> np.ndarray:
-    """Four (RINGS, DIRECTIONS) planes of bits as the 64 bits of each direction."""
-    return np.concatenate(planes).T

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..eye import Segmentation
-from .filters import OFFSETS, Filter, bell, levelled, separable, words
+from .filters import OFFSETS, Filter, bell, separable
 from .template import Template
 from .unwrap import unwrap
 
@@ -29,7 +29,9 @@ _FILTERS = [_filter_and_footprint(*lobes) for lobes in LOBES]
 
 def encode(grey: np.ndarray, eye: Segmentation) -> Template:
     sheet, usable = unwrap(grey, eye)
-    texture = levelled(sheet, usable)
+    # Hidden parts take their row's mean, so that the edge of a lid excites no filter.
+    means = (sheet * usable).sum(1, keepdims=True) / (usable.sum(1, keepdims=True) + 1e-3)
+    texture = (sheet - means.astype(np.float32)) * usable
     code = [lobes.apply(texture) > 0 for lobes, _ in _FILTERS]
     mask = [footprint.apply(usable) > LEAST_COVER for _, footprint in _FILTERS]
-    return Template.from_bits(VERSION, words(code), words(mask))
+    return Template.from_bits(VERSION, np.concatenate(code).T, np.concatenate(mask).T)

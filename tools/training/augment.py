@@ -12,7 +12,7 @@ from .examples import Example, radial_field, stretch_of
 
 # An eye is open when this share of its pupil shows, and shut below the lesser one; between them either answer will do.
 OPEN_SHARE, SHUT_SHARE = 0.45, 0.2
-GENTLE_SHARE = 0.3  # of the crops stay close to what the camera saw, where the finest accuracy is learned
+GENTLE_SHARE = 0.4  # of the crops stay close to what the camera saw, where the finest accuracy is learned
 
 
 class Framing(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 STORED_RADIUS = 56  # pixels: a little finer than the network sees, so that augmentation can zoom in
 # How often each set is drawn. Published masks count most; a video is one eye however many frames it has.
-SHARES = {"interval": 42, "mmu1": 20, "lamp": 16, "mmu2": 5, "thousand": 1.5, "inp": 2, "rendered": 2}
+SHARES = {"interval": 42, "mmu1": 24, "lamp": 16, "mmu2": 5, "thousand": 1.5, "inp": 2, "rendered": 2}
 VIDEO_SHARE = 2.3
 
 

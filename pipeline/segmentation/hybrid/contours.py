@@ -11,6 +11,7 @@ from .network import Map, Prediction
 TOLERANCE = 0.08  # radii off the ellipse at which a point is an outlier
 ROUNDNESS = 0.002
 EDGE_REACH = 1.3  # map pixels each way in which the picture's own edge is looked for
+EDGE_SHIFT = 0.2  # map pixels outside the steepest rise at which the published masks put the pupil's edge
 LID_POINTS = np.linspace(-1, 1, 17)
 FEWEST_LID_POINTS = 5
 _APART = (np.arange(CONTOUR_POINTS)[:, None] - np.arange(CONTOUR_POINTS) + CONTOUR_POINTS // 2) % CONTOUR_POINTS
@@ -32,7 +33,7 @@ def sharpen(grey: np.ndarray, prediction: Prediction, boundary: Boundary) -> Bou
     rises *= clear_at(prediction.maps[Map.OPENING], prediction.maps[Map.OCCLUDED], in_maps)
     typical = np.sort(rises)[CONTOUR_POINTS * 3 // 4] + 1
     weights = np.minimum(rises / typical, 1) * (rises < 2 * typical)  # a far steeper rise is a glint
-    smoothed = _NEIGHBOURS @ (offsets * weights) / (_NEIGHBOURS @ weights + 0.5)
+    smoothed = _NEIGHBOURS @ ((offsets + EDGE_SHIFT * prediction.scale) * weights) / (_NEIGHBOURS @ weights + 0.5)
     return from_contour(boundary.contour + normals * smoothed[:, None])
 
 
