@@ -73,8 +73,8 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
         finally:
             view.summarise(run.snapshot())
         if outputs.display and not signals and sys.stdin.isatty() and out.isatty():
-            log.info("the display stays up; press Ctrl-C to close it")
             with suppress(KeyboardInterrupt):
+                log.info("the display stays up; press Ctrl-C to close it")
                 while True:
                     run.idle()
     # A live source has no other end, while a file that was stopped is not done.
@@ -86,7 +86,8 @@ def recorded_pipeline(spec: str) -> dict[str, Any]:
     with suppress(OSError):  # whatever is wrong with the source is reported when it is opened
         if is_recording(Path(spec)):
             recorded = read_manifest(Path(spec)).pipeline
-            return {name: recorded[name] for name in PipelineSettings.__struct_fields__ if name in recorded}
+            names = set(PipelineSettings.__struct_fields__) - {"encoder"}  # which has no bearing on results
+            return {name: recorded[name] for name in names & recorded.keys()}
     return {}
 
 

@@ -99,13 +99,13 @@ def _fields(event: str, status: dict[str, Any]) -> dict[str, Any]:
 
 
 def _panel(status: dict[str, Any]) -> Any:
-    from rich.console import Group
     from rich.progress_bar import ProgressBar
+    from rich.table import Table
     from rich.text import Text
 
-    return Group(
-        Text("".join(filter(str.isprintable, status["source"])), "bold", no_wrap=True, overflow="ellipsis"),
-        ProgressBar(status["length"], status["frames"] + status["dropped"], width=60),
-        Text(_progress(status), "yellow" if status["source_problem"] else ""),
-        Text(_reasons(status), "dim"),
-    )
+    rows = Table.grid()
+    rows.add_row(Text("".join(filter(str.isprintable, status["source"])), "bold"))
+    rows.add_row(ProgressBar(status["length"], status["frames"] + status["dropped"], width=60))
+    rows.add_row(Text(_progress(status), "yellow" if status["source_problem"] else ""))
+    rows.add_row(Text(_reasons(status), "dim"))
+    return rows

@@ -77,14 +77,19 @@ def live(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
     np.save(times := folder / "times.npy", np.arange(count) / LIVE_RATE)
     options = "--realtime", "--timestamps", times, "--record", folder / "recording", "--display", "--wait-for", 1
     with WatchedRun(folder, clip, *FOR_EVER, *options, "--workers", 2) as run:
+        roles, used = _roles(run), {}
         results, delays = run.subscribe("result", "end"), []
         while len(delays) < seconds * LIVE_RATE:
             captured = msgpack.unpackb(results.recv_multipart()[1])["captured"]
             delays.append((time.monotonic() - captured) * 1000)
+            if len(delays) == 1:
+                used = {role: _cpu(members) for role, members in roles.items()}
+        spent = {role: (_cpu(members) - used[role]) / len(delays) * 1000 for role, members in roles.items()}
         dropped, memory = run.status()["dropped"], _pss(run)
     median, tail = np.percentile(delays, [50, 99])
     yield f"live at {LIVE_RATE} a second, recorder and display on: median {median:.1f} ms, p99 {tail:.1f} ms"
-    yield f"  {dropped} of {len(delays)} dropped; PSS {memory:.0f} MB"
+    yield f"  {len(delays)} frames came and {dropped} were dropped; PSS {memory:.0f} MB"
+    yield "  CPU a frame: " + ", ".join(f"{role} {cost:.2f} ms" for role, cost in spent.items())
 
 
 def launch(clip: Path, _seconds: float, folder: Path) -> Iterator[str]:
@@ -147,8 +152,7 @@ def _plain_loop(clip: Path, seconds: float) -> dict[str, float]:
 def _to_subscriber(clip: Path, seconds: float, folder: Path) -> tuple[float, dict[str, float]]:
     """Frames a second, and milliseconds of CPU a frame by process."""
     with WatchedRun(folder, clip, *FOR_EVER, "--workers", 2, "--wait-for", 1) as run:
-        roles = {role: list(map(psutil.Process, pids)) for role, pids in run.status()["processes"].items()}
-        roles["run"] = [run.process]
+        roles = _roles(run)
         socket = run.subscribe("result", "template", "end")
         socket.recv_multipart()
         began, count, used = time.monotonic(), 0, {role: _cpu(members) for role, members in roles.items()}
@@ -156,6 +160,11 @@ def _to_subscriber(clip: Path, seconds: float, folder: Path) -> tuple[float, dic
             count += socket.recv_multipart()[0] == b"result"
         spent = {role: (_cpu(members) - used[role]) / count * 1000 for role, members in roles.items()}
         return count / (time.monotonic() - began), spent
+
+
+def _roles(run: WatchedRun) -> dict[str, list[psutil.Process]]:
+    children = run.status()["processes"]
+    return {"run": [run.process]} | {role: list(map(psutil.Process, pids)) for role, pids in children.items()}
 
 
 def _cpu(processes: list[psutil.Process]) -> float:

@@ -4,13 +4,18 @@ import base64
 import csv
 import json
 import os
+import re
+import signal
 import socket
 import stat
+import subprocess
 import threading
 from collections import Counter
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import cv2
+import numba
 import numpy as np
 import pytest
 
@@ -19,6 +24,7 @@ from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.settings import load_settings
 from irisgate.pipeline.gate.tracking import Gate
 from irisgate.pipeline.process import process
+from irisgate.pipeline.stream.warming import announce_compiling
 from irisgate.pipeline.stream.watch import watch
 from tools.watched_run import read_lines
 
@@ -150,3 +156,33 @@ def test_a_refused_run_says_why_in_one_line_and_leaves_no_output(cli, tmp_path, 
 def test_presets():
     assert load_settings("kiosk").stream.record_mode == "results"
     assert not load_settings("replay").source.realtime
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_on_a_terminal_it_draws_progress_and_the_display_stays_up_until_ctrl_c(clip, irisgate_command):
+    screen, terminal = os.openpty()
+    command, shown = [*irisgate_command, "run", clip, "--display"], b""
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with (
+        subprocess.Popen(command, env=os.environ | {"TERM": "xterm"}, **streams) as run,
+        os.fdopen(screen, "rb", 0) as output,
+    ):
+        os.close(terminal)
+        try:
+            while b"Ctrl-C" not in shown:
+                shown += output.read(4096)
+            address = urlsplit(re.search(r"Display: (\S+)", shown.decode())[1])
+            socket.create_connection((address.hostname, address.port)).close()
+            run.send_signal(signal.SIGINT)
+            assert run.wait(60) == 0
+        finally:
+            run.kill()
+    assert "━" in shown.decode() and b"0 of 30 frames" in shown and b"30 frames in" in shown
+
+
+def test_only_real_compiling_is_announced():
+    kernel, said = numba.njit(lambda number: number + 1), []
+    for _ in range(2):
+        with announce_compiling(said.append):
+            kernel(1)
+    assert len(said) == 1 and "compiling" in said[0]
