@@ -43,7 +43,7 @@ def _is_trap(curve: np.ndarray, radii: np.ndarray) -> bool:
     about_middle = curve - RAYS @ offset
     usual = np.sort(radii - RAYS @ offset)[len(RAYS) // 2]
     on_circle = np.count_nonzero(np.abs(about_middle - usual) <= max(ROUND * usual, 1))
-    return np.hypot(*offset) < CENTRED * usual and on_circle < LEAST_ROUND * len(RAYS)
+    return bool(np.hypot(*offset) < CENTRED * usual and on_circle < LEAST_ROUND * len(RAYS))
 
 
 def displacements(polynomials: np.ndarray) -> np.ndarray:

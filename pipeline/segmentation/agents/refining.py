@@ -32,11 +32,11 @@ INNER, OUTER = Strip(0.25, 0.03, 1, 4, 0.03), Strip(0.13, 0.03, 15, 14, 0.02)
 
 def rough_pupil(levels: np.ndarray, centre: np.ndarray) -> Circle:
     """The paper fixes its radii for each data set. Here they follow from where most rays brighten."""
-    least, most = SEARCH_PUPIL_RADII
+    (x, y), (least, most) = centre.tolist(), SEARCH_PUPIL_RADII
     gradient = radial_gradient(
-        lasting(sample_rays(levels, *centre, UNIT_CIRCLE, float(least), most - least), GLINT_WIDTH), 1.5
+        lasting(sample_rays(levels, x, y, UNIT_CIRCLE, float(least), most - least), GLINT_WIDTH), 1.5
     )
-    return Circle(*centre, least + float(gradient.mean(axis=0).argmax()))
+    return Circle(x, y, least + float(gradient.mean(axis=0).argmax()))
 
 
 def refine(pixels: np.ndarray, viewpoints: np.ndarray, expected: Circle, strip: Strip) -> np.ndarray | None:
@@ -53,7 +53,7 @@ def view_boundary(pixels: np.ndarray, viewpoint: np.ndarray, expected: Circle, s
     distance, band = float(np.hypot(*offset)), strip.band * expected.radius + 1
     first = max(expected.radius - band - distance, 0.0)
     radii = first + np.arange(int(2 * (band + distance)) + 3)
-    profiles = sample_rays(pixels, *viewpoint, RAYS, first, len(radii))
+    profiles = sample_rays(pixels, viewpoint[0], viewpoint[1], RAYS, first, len(radii))
     gradient = radial_gradient(profiles, max(strip.blur * expected.radius, 0.8), strip.neighbours)
     along = RAYS @ offset
     crossing = np.sqrt(np.maximum(along**2 + expected.radius**2 - distance**2, 0)) - along

@@ -102,4 +102,5 @@ def _fit_circle(points: np.ndarray) -> Boundary:
     offsets = points - mean
     squares = (offsets**2).sum(axis=1)
     centre, _, rank, _ = np.linalg.lstsq(2 * offsets, squares - squares.mean())
-    return circle(*(mean + centre), math.sqrt(squares.mean() + centre @ centre) if rank == 2 else 1 / CURVATURES[0])
+    x, y = mean + centre
+    return circle(x, y, math.sqrt(squares.mean() + centre @ centre) if rank == 2 else 1 / CURVATURES[0])

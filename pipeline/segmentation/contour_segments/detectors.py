@@ -36,7 +36,7 @@ def load_detectors() -> dict[str, Detector]:
 
 def integrate_channels(pixels: np.ndarray) -> np.ndarray:
     """Integral images of intensity (rank and logarithm), gradient (signed and not) and texture, padded for patches."""
-    padded = cv2.copyMakeBorder(pixels, *[PATCH // 2] * 4, cv2.BORDER_REPLICATE)
+    padded = np.pad(pixels, PATCH // 2, mode="edge")
     levels = cv2.LUT(padded, np.log(np.arange(256, dtype=np.float32) + DARK_FLOOR))
     across, down = (cv2.Sobel(levels, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     texture = np.abs(cv2.Laplacian(levels, cv2.CV_32F, ksize=3))

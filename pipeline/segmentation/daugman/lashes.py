@@ -1,5 +1,6 @@
 """Lashes by statistical inference: a dark population in the upper iris that the lower iris lacks."""
 
+import cv2
 import numpy as np
 
 from ...eye import OCCLUDED, Mask
@@ -12,7 +13,7 @@ MOSTLY_LASH = 3.0  # times commoner above than below, for the grey levels that a
 def mark_inferred_lashes(grey: np.ndarray, mask: Mask, halves: IrisHalves) -> None:
     rows = slice(0, halves.first_free_row)
     upper = mask.pixels[rows]
-    threshold = lash_threshold(halves, np.count_nonzero(upper))
+    threshold = lash_threshold(halves, cv2.countNonZero(upper))
     upper[(grey[mask.box][rows] < threshold) & (upper > 0)] = OCCLUDED
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.linalg import circulant
-from scipy.linalg.lapack import dposv
 
 from ...eye import CONTOUR_POINTS
 from ..steps.boundary import CONTOUR_ANGLES, UNIT_CIRCLE
@@ -21,7 +20,7 @@ ROUGHNESS = circulant(np.fft.ifft(12 * (1 - _cosines) ** 2 / (2 + _cosines) / _s
 
 def closed_spline(radii: np.ndarray, weights: np.ndarray, fidelity: float) -> np.ndarray:
     """The minimum of equation 14 at CONTOUR_ANGLES. A weight of 0 is a gap, which the spline bridges."""
-    return dposv(np.diag(weights) + (1 - fidelity) / fidelity * ROUGHNESS, weights * radii)[1]
+    return np.linalg.solve(np.diag(weights) + (1 - fidelity) / fidelity * ROUGHNESS, weights * radii)
 
 
 def pupil_contour(pixels: np.ndarray, circle: Circle) -> np.ndarray:

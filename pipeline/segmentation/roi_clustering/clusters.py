@@ -33,7 +33,7 @@ def extended_k_means(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarra
         before, centres = centres, sums / np.maximum(counts, 1)[:, None]
         if np.abs(centres - before)[alive].max() < SETTLED:
             break
-        spare = max(np.count_nonzero(alive) - LEAST_CLUSTERS, 0)
+        spare = max(int(alive.sum()) - LEAST_CLUSTERS, 0)
         density = counts / areas
         sparse = _lowest(density, alive & (density < SPARSE * density[alive].mean()), min(spare, 1))
         if len(sparse):

@@ -24,7 +24,7 @@ def candidate_regions(enhanced: np.ndarray, dark: np.ndarray) -> list[Box]:
     # The background is white, not the paper's black, which would leave a black pupil without an outline.
     semi_binarised = np.where(dark, enhanced, np.uint8(255))
     edges = cv2.Canny(semi_binarised, *CANNY_THRESHOLDS)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(edges | dark.view(np.uint8), connectivity=8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.bitwise_or(edges, dark.view(np.uint8)), connectivity=8)
     usual, boxes = enhanced[dark].mean(), []
     for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:BIGGEST]:
         left, top, width, height, _ = stats[label].tolist()

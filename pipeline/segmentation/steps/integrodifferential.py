@@ -61,7 +61,8 @@ def _best(
     change = _pupil_change(means, steps, blur, pixels.min()) if relative else radial_gradient(means, blur)
     places, heights = peaks(change[:, margin - 1 :].copy())
     best = heights.argmax()
-    return Circle(*centres[best].astype(float).tolist(), float(steps[margin - 1] + places[best])), float(heights[best])
+    x, y = centres[best].astype(float).tolist()
+    return Circle(x, y, float(steps[margin - 1] + places[best])), float(heights[best])
 
 
 def _pupil_change(means: np.ndarray, radii: np.ndarray, blur: float, black: int) -> np.ndarray:

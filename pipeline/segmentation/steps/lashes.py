@@ -45,6 +45,7 @@ def _model() -> dict[str, Any]:
 
 def _hanging_from_lid(dark: np.ndarray, visible: np.ndarray, contact: int) -> np.ndarray:
     count, labels = cv2.connectedComponents(dark.view(np.uint8))
+    labels = np.asarray(labels, np.int32)
     top_rows = np.minimum((visible > 0).argmax(axis=0) + np.arange(contact + 1)[:, None], len(dark) - 1)
     hanging = np.zeros(count, bool)
     hanging[labels[top_rows, np.arange(dark.shape[1])]] = True
