@@ -21,7 +21,7 @@ from irisgate.pipeline.templates.template import Template
 from irisgate.sinks.enrollment.fusion import agreeing, fuse
 from irisgate.sinks.enrollment.samples import samples_of
 from irisgate.sinks.gallery.spread import predicted_spread
-from irisgate.sinks.gallery.threshold import CALIBRATION, standard_score, threshold
+from irisgate.sinks.gallery.threshold import CALIBRATION, aligned_counts, standard_score, threshold
 
 from .enrolled_stills import as_frames, results_by_eye
 
@@ -29,7 +29,7 @@ SETS = ("lamp", "interval", "mmu1", "mmu2", "thousand")
 RATES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
 LEAST_ERRORS = 10  # a rate is fitted only where this many false matches are expected
 MARGIN = 1.03  # on the worst set's factor, for cameras that are worse still
-NEAR_SHARE = 0.05  # of the pairs, the nearest; the others lie beyond every threshold here
+NEAR_SHARE = 0.03  # of the pairs, the nearest; the others lie beyond every threshold here
 
 Named = list[tuple[str, Template]]
 
@@ -71,14 +71,15 @@ def _nearest(name: str, probes: Named, gallery: Named) -> Strangers:
 def calibrate(sets: Iterator[Strangers], version: str) -> dict[str, float]:
     factors, typical = [], []
     for name, pairs, near in sets:
+        compared, differing = np.array([aligned_counts(a, b) for _, a, b in near]).T
         spreads = np.array([predicted_spread(a, b) for _, a, b in near])
-        standard = np.sort((np.array([score for score, _, _ in near]) - 0.5) / spreads)
+        standard = -np.sort((differing - compared / 2) / np.sqrt(compared) / spreads)
         fitted = {r: standard[int(r * pairs)] / standard_score(version, r) for r in RATES if r * pairs >= LEAST_ERRORS}
-        print(f"{name}: {pairs:,} pairs; factor at", ", ".join(f"{rate:g}: {one:.2f}" for rate, one in fitted.items()))
         if fitted:
+            print(f"{name}: {pairs:,} pairs; factors", {rate: f"{one:.2f}" for rate, one in fitted.items()})
             factors.append(fitted[min(fitted)])  # the furthest into the tail, where thresholds lie
             typical.append(factors[-1] * float(np.median(spreads)))
-    return {"factor": math.ceil(100 * MARGIN * max(factors)) / 100, "floor": round(min(typical), 4)}
+    return {"factor": math.ceil(100 * MARGIN * max(factors)) / 100, "floor": round(float(min(typical)), 2)}
 
 
 def check(sets: Iterator[Strangers]) -> None:

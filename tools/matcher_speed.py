@@ -18,13 +18,12 @@ import psutil
 
 from irisgate import Gallery
 from irisgate.configs.settings import Settings
-from irisgate.pipeline.templates.compare import distances
 from irisgate.pipeline.templates.template import Template
 from irisgate.sinks.gallery import tables
 from irisgate.sinks.gallery.entries import EyeEntry
 from irisgate.sinks.gallery.index import Block
 from irisgate.sinks.gallery.records import TemplateRecord
-from irisgate.sinks.gallery.threshold import loosest_threshold
+from irisgate.sinks.gallery.threshold import least_evidence, same_eye
 from irisgate.sinks.matcher.client import MatcherClient
 from irisgate.sinks.matcher.requests import Identify
 
@@ -51,14 +50,13 @@ def count_misses(templates: list[Template]) -> None:
     block = Block(len(templates[0].code))
     codes, masks = (tuple(getattr(one, part).tobytes() for one in templates) for part in ("code", "mask"))
     block.append(tuple(range(1, len(templates) + 1)), codes, masks)
-    exact = np.array([distances(probe, *block.whole[:, : block.used].copy()) for probe in templates])
-    np.fill_diagonal(exact, 1)
     for size in (10**3, 10**6):
-        limit = loosest_threshold(templates[0].version, 1e-4 / size)
-        missed = exact <= limit
-        for row, probe in enumerate(templates):
-            missed[row, [found.eye - 1 for found in block.search(probe, limit, exhaustive=False)]] = False
-        print(f"threshold of a gallery of {size:,}: the first pass misses {missed.sum()} of {(exact <= limit).sum():,}")
+        rate, matches, missed = 1e-4 / size, 0, 0
+        for probe in templates:
+            thorough, quick = (block.search(probe, least_evidence(probe.version, rate), way) for way in (True, False))
+            eyes = {found.eye for found in thorough if found.score and same_eye(probe, found.template, rate)}
+            matches, missed = matches + len(eyes), missed + len(eyes - {found.eye for found in quick})
+        print(f"threshold of a gallery of {size:,}: the first pass misses {missed} of {matches:,} matches")
 
 
 def time_searches(path: Path, probes: list[Template]) -> None:

@@ -22,7 +22,7 @@ export function distance(a, b) {
     }
     if (compared < min_bits) continue;
     const share = differing / compared;
-    least = Math.min(least, typical_bits ? 0.5 - (0.5 - share) * Math.sqrt(compared / typical_bits) : share);
+    least = Math.min(least, typical_bits ? 0.5 * (2 * share) ** Math.sqrt(compared / typical_bits) : share);
   }
   return least;
 }

@@ -16,7 +16,7 @@ SIDES: tuple[Side, ...] = ("left", "right")
 LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
 PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
 CREDIBLE_SHARE = 0.2  # of the main eye's frames: so many poor frames of another eye are no accident
-CLEAR_AREA = 60  # percent of the iris; with less in view, one frame alone may fail to match its own eye
+PATIENCE = 3  # times the usual watch, for someone whose lids hide much of the iris
 
 
 class Capture(NamedTuple):
@@ -31,7 +31,6 @@ class Enrollment:
     def __init__(self, settings: Settings, side: Side | None, orientation: dict[str, Any]) -> None:
         self._settings, self._rules, self._side, self._orientation = settings, settings.identity, side, orientation
         self._groups: list[Group] = []
-        self._first: Sample | None = None
         self._shortfall = Shortfall(settings.quality)
         self._frames = self._pairs = self._singles = 0
         self._stills, self._was_empty = True, False
@@ -41,8 +40,10 @@ class Enrollment:
     @property
     def progress(self) -> float:
         """From 0 to 1."""
-        good = min(len(group.good) if group else 0 for group in self._wanted().values() or [None])
-        return min(good / self._rules.min_frames, self._watched / self._rules.watch, 1.0)
+        goods = [group.good if group else [] for group in self._wanted().values()] or [[]]
+        ample = all(any(sample.ample for sample in good) for good in goods)
+        watch = self._rules.watch * (1 if ample else PATIENCE)
+        return min(min(map(len, goods)) / self._rules.min_frames, self._watched / watch, 1.0)
 
     def see(self, frame: Frame, result: Result) -> list[Capture] | None:
         self._keep_time(frame, result)
@@ -51,8 +52,8 @@ class Enrollment:
         for sample in samples_of(frame, result, self._settings):
             if self._side is None or sample.side in (None, self._side):
                 self._shortfall.note_eye(sample.values, sample.flaws)
-            if not sample.unreadable:
-                self._first, self._groups = self._first or sample, sort_in(self._groups, sample)
+            if sample.traceable:
+                self._groups = sort_in(self._groups, sample)
 
         if self._unseen > LOST_SECONDS:
             self._check_for_strangers()
@@ -100,7 +101,9 @@ class Enrollment:
         return [] if self._pairs else [side for side in SIDES if self._group_of(side)]
 
     def _group_of(self, side: Side) -> Group | None:
-        return max((g for g in self._groups if g.sides[side]), key=lambda group: group.sides[side], default=None)
+        return max(
+            (g for g in self._groups if g.sides[side]), key=lambda g: g.sides[side] * (1 + len(g.good)), default=None
+        )
 
     def _wanted(self) -> dict[Side | None, Group | None]:
         return {side: group for side, group in self._main_groups().items() if self._side in (None, side)}
@@ -117,9 +120,12 @@ class Enrollment:
 
     def _is_credible(self, group: Group) -> bool:
         """A faulty outline matches nothing either. A few doubtful frames are left out, and prove nothing."""
-        if len(group.good) > 1 or group.size >= max(2, CREDIBLE_SHARE * self._groups[0].size):
+        if len(group.good) > 1 or any(sample.ample for sample in group.best):
             return True
-        return any(one is self._first or one.values["usable_area"] >= CLEAR_AREA for one in group.good)
+        lasting = group.size >= max(2, CREDIBLE_SHARE * self._groups[0].size)
+        if group.began == min(other.began for other in self._groups):  # the eye that the attempt locked on
+            return lasting or bool(group.good)
+        return lasting and not group.best[0].unreadable
 
     def _captures(self, needed: int) -> list[Capture] | None:
         self._check_for_strangers()

@@ -19,6 +19,7 @@ class Group:
     """Samples that a chain of matches joins."""
 
     latest: Sample
+    began: float  # the time of its first sample
     best: list[Sample] = field(default_factory=list)  # best first
     sides: Counter[Side | None] = field(default_factory=Counter)  # of all its samples, kept or not
 
@@ -40,13 +41,18 @@ class Group:
 
 
 def sort_in(groups: list[Group], sample: Sample) -> list[Group]:
-    """The groups with one more sample, largest first."""
-    joined, others = Group(sample, [sample], Counter([sample.side])), []
+    """The groups with one more sample, the one with the most good samples first."""
+    joined, others = Group(sample, sample.frame.time, [sample], Counter([sample.side])), []
     for group in groups:
         if group.holds(sample):
             joined.best = group.best + joined.best
+            joined.began = min(joined.began, group.began)
             joined.sides += group.sides
         else:
             others.append(group)
     joined.best = sorted(joined.best, key=lambda kept: kept.rank, reverse=True)[:KEPT]
-    return sorted([*others[: MAX_GROUPS - 1], joined], key=lambda group: (group.size, group.best[0].rank), reverse=True)
+    return sorted(
+        [*others[: MAX_GROUPS - 1], joined],
+        key=lambda group: (len(group.good), group.size, group.best[0].rank),
+        reverse=True,
+    )

@@ -46,7 +46,8 @@ class Recognition:
                 self._groups = sort_in(self._groups, sample)
         if self._elapsed >= self._settings.identity.timeout:
             return self.finish()
-        if self._gathered >= (GLANCE_SECONDS if any(group.good for group in self._groups) else PATIENT_SECONDS):
+        ample = any(group.best[0].ample for group in self._groups)
+        if self._gathered >= (GLANCE_SECONDS if ample else PATIENT_SECONDS):
             return self._glance(last=False)
         return None
 

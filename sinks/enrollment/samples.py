@@ -13,6 +13,8 @@ from ...pipeline.templates.template import Template
 from ..gallery.decision import comparable
 
 SHARP_ENOUGH = 70  # more focus than this does not make a template better
+AMPLE_AREA = 55  # percent of the iris; with less in view, it is worth asking the person to open wider
+TRACEABLE_FOCUS = 20  # a blurred iris is still known for the same eye down to about here
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,8 +37,17 @@ class Sample:
         return not self.flaws
 
     @property
-    def rank(self) -> tuple[bool, float]:
-        return self.good, self.merit
+    def ample(self) -> bool:
+        return self.good and self.values["usable_area"] >= AMPLE_AREA
+
+    @property
+    def traceable(self) -> bool:
+        """Good enough to notice a change of eye, if not to search a gallery."""
+        return not self.unreadable or (self.unreadable == ["focus"] and self.values["focus"] >= TRACEABLE_FOCUS)
+
+    @property
+    def rank(self) -> tuple[bool, bool, float]:
+        return self.good, not self.unreadable, self.merit
 
 
 def samples_of(frame: Frame, result: Result, settings: Settings) -> list[Sample]:
@@ -45,7 +56,7 @@ def samples_of(frame: Frame, result: Result, settings: Settings) -> list[Sample]
         values = {name: float(value) for name, value in eye.quality._asdict().items()} | {"openness": eye.openness}
         too_few_bits = [] if comparable(template) else ["usable_area"]
         flaws = failing(values, settings.quality) or too_few_bits
-        unreadable = (failing(values, settings.identity.probe_quality) or too_few_bits) if flaws else []
+        unreadable = (too_few_bits or failing(values, settings.identity.probe_quality)) if flaws else []
         merit = values["usable_area"] * float(np.clip(values["focus"] / SHARP_ENOUGH, 0, 1))
         samples.append(Sample(frame, eye, template, len(result.eyes) == 2, values, flaws, unreadable, merit))
     return samples

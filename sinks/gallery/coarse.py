@@ -20,7 +20,7 @@ UNROLLED = 8  # columns whose counts stay in registers
 FAR_OFF = 1 << 30
 
 
-def shortfalls(probe: Template, codes: np.ndarray, masks: np.ndarray, threshold: float) -> np.ndarray:
+def shortfalls(probe: Template, codes: np.ndarray, masks: np.ndarray, evidence: float) -> np.ndarray:
     """By how many differing bits each template fails: zero or less passes.
 
     `codes` and `masks` are (tiles, columns / STRIDE, TILE). A tile holds the same column of its templates side by
@@ -29,9 +29,7 @@ def shortfalls(probe: Template, codes: np.ndarray, masks: np.ndarray, threshold:
     layout = LAYOUTS[probe.version]
     shifts = np.arange(-layout.max_shift, layout.max_shift + 1)
     origins = (np.arange(0, layout.columns, STRIDE) - shifts[:, None]) % layout.columns
-    return _shortfalls(
-        probe.code[origins], probe.mask[origins], codes, masks, _most_differing(probe.version, threshold)
-    )
+    return _shortfalls(probe.code[origins], probe.mask[origins], codes, masks, _most_differing(probe.version, evidence))
 
 
 def warm_up() -> None:
@@ -41,16 +39,16 @@ def warm_up() -> None:
 
 
 @lru_cache(maxsize=8)
-def _most_differing(version: str, threshold: float) -> np.ndarray:
+def _most_differing(version: str, evidence: float) -> np.ndarray:
     """For each number of bits compared, the most that may differ."""
     layout = LAYOUTS[version]
     compared = np.arange(layout.columns // STRIDE * 64 + 1)
-    # The inverse of the score's normalisation, for the STRIDE times as many bits that the full comparison has.
-    scale = np.sqrt(layout.typical_bits * compared / STRIDE) if layout.typical_bits else compared
-    most = compared / 2 - (0.5 - threshold) * scale + ALLOWANCE * np.sqrt(compared * (1 - 1 / STRIDE)) / 2
+    # The full comparison has STRIDE times as many bits, and so the root of STRIDE times the evidence.
+    needed = evidence / np.sqrt(STRIDE) - ALLOWANCE * np.sqrt(1 - 1 / STRIDE) / 2
+    most = np.ceil(compared / 2 - needed * np.sqrt(compared)).astype(np.int64)
     # A rotation that shares too few bits for the full comparison cannot match, and must not look near.
     most[compared < layout.min_bits / STRIDE / 2] = -len(compared)
-    return np.ceil(most).astype(np.int64)
+    return most
 
 
 @njit(cache=True, nogil=True)

@@ -20,7 +20,7 @@ from .decision import Comparison, Decision, Outcome, comparable, decide
 from .entries import EyeEntry, Listing, checked_id
 from .index import Index
 from .outbox import Outbox
-from .threshold import loosest_threshold, threshold
+from .threshold import least_evidence, threshold
 
 Templates = Template | Sequence[Template]
 TOO_FEW_BITS = Decision(Outcome.NO_USABLE_EYE, detail="too few usable bits")
@@ -199,6 +199,6 @@ class Gallery:
         return [
             Comparison(found.score, threshold(probe, found.template, rate), eye)
             for probe in templates
-            for found in index.search(probe, loosest_threshold(index.version, rate), exhaustive)
+            for found in index.search(probe, least_evidence(index.version, rate), exhaustive)
             if (eye := tables.eye_numbered(self.database, found.eye))
         ]

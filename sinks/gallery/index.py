@@ -9,6 +9,7 @@ from ...pipeline.templates.compare import NO_OVERLAP, distances
 from ...pipeline.templates.template import LAYOUTS, WORD, Template
 from .coarse import STRIDE, TILE, shortfalls
 from .database import Database
+from .threshold import distance_at
 
 BLOCK_ROWS = 16384  # memory grows by whole blocks, so nothing is ever copied to make room
 COARSE_FROM = 2048  # templates; a smaller gallery is searched exhaustively in about a millisecond
@@ -41,21 +42,21 @@ class Block:
         self._write(rows, EMPTY, np.zeros_like(self.whole[:, rows]))
         return len(rows)
 
-    def search(self, probe: Template, threshold: float, exhaustive: bool) -> list[Found]:
-        rows = np.flatnonzero(self.eyes != EMPTY) if exhaustive else self._first_pass(probe, threshold)
+    def search(self, probe: Template, evidence: float, exhaustive: bool) -> list[Found]:
+        rows = np.flatnonzero(self.eyes != EMPTY) if exhaustive else self._first_pass(probe, evidence)
         # Taking the rows out would copy them, which an exhaustive search of a full block can do without.
         taken = slice(self.used) if len(rows) == self.used else rows
         scores = distances(probe, self.whole[0][taken], self.whole[1][taken])
-        near = scores <= max(threshold, scores.min(initial=NO_OVERLAP))
+        near = scores <= max(_loosest(probe, evidence), scores.min(initial=NO_OVERLAP))
         return [
             Found(float(score), int(self.eyes[row]), Template(probe.version, *self.whole[:, row]))
             for score, row in zip(scores[near], rows[near], strict=True)
             if score < NO_OVERLAP
         ]
 
-    def _first_pass(self, probe: Template, threshold: float) -> np.ndarray:
+    def _first_pass(self, probe: Template, evidence: float) -> np.ndarray:
         codes, masks = self.coarse[:, : math.ceil(self.used / TILE)]
-        short = shortfalls(probe, codes, masks, threshold)
+        short = shortfalls(probe, codes, masks, evidence)
         rows = np.flatnonzero(short <= 0)
         return rows if len(rows) or not self.used else short.argmin(keepdims=True)  # so that a miss has a score too
 
@@ -89,8 +90,13 @@ class Index:
             if self._blocks[-1].used == BLOCK_ROWS:
                 self._blocks.append(Block(LAYOUTS[self.version].columns))
 
-    def search(self, probe: Template, threshold: float, exhaustive: bool = False) -> list[Found]:
-        """Every template within the threshold, or else the nearest found. The distances are exact."""
+    def search(self, probe: Template, evidence: float, exhaustive: bool = False) -> list[Found]:
+        """Every template that may have this much evidence, or else the nearest found. The distances are exact."""
         exhaustive = exhaustive or self.count < COARSE_FROM
-        found = [one for block in self._blocks for one in block.search(probe, threshold, exhaustive)]
-        return [one for one in found if one.score <= threshold] or sorted(found, key=lambda one: one.score)[:1]
+        found = [one for block in self._blocks for one in block.search(probe, evidence, exhaustive)]
+        loosest = _loosest(probe, evidence)
+        return [one for one in found if one.score <= loosest] or sorted(found, key=lambda one: one.score)[:1]
+
+
+def _loosest(probe: Template, evidence: float) -> float:
+    return distance_at(evidence, int(np.bitwise_count(probe.mask).sum()), probe.version)

@@ -1,4 +1,4 @@
-"""How widely the distance between two templates would scatter if they were of different eyes.
+"""How widely the agreement of two templates would scatter if they were of different eyes.
 
 A soft lens or a small iris makes neighbouring bits agree, so that fewer are independent and strangers come nearer.
 The variance of a correlation between independent signals is the sum of the products of their autocorrelations
@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ...pipeline.templates.compare import popcount
-from ...pipeline.templates.template import LAYOUTS, Template
+from ...pipeline.templates.template import Template
 
 # Lags that are summed. Beyond them there is little but noise, which two templates of one eye would share.
 TURN_LAGS = 0.1  # of a whole turn
@@ -19,14 +19,12 @@ BIT_LAGS = 4  # places within a word, where neighbouring rings lie
 
 
 def predicted_spread(a: Template, b: Template) -> float:
-    """The standard deviation at one rotation, up to a factor that is the same for all pairs of a version."""
-    layout = LAYOUTS[a.version]
-    lags = int(TURN_LAGS * layout.columns)
+    """Of the evidence for a match, up to a factor that all pairs of a version share. Independent bits give 0.5."""
+    lags = int(TURN_LAGS * len(a.code))
     first, second = (_autocorrelation(np.tile(one.code, 2), np.tile(one.mask, 2), lags) for one in (a, b))
     products = (first * second).sum(axis=1)
     inflation = max(2 * products.sum() - products[0], 1.0)  # a negative lag mirrors a positive one
-    bits = layout.typical_bits or max(int(np.bitwise_count(a.mask & b.mask).sum()), 1)
-    return 0.5 * math.sqrt(inflation / bits)
+    return 0.5 * math.sqrt(inflation)
 
 
 @njit(cache=True, nogil=True)

@@ -1,17 +1,21 @@
 """The distance under which two templates are of one eye, from the false-match rate that is asked for.
 
-At one rotation the distance between different eyes is taken as normal about one half. Its spread is the pair's
-predicted one times a `factor`, and never under a `floor`. `python -m tools.calibrate_threshold` measures both.
+The evidence for a match is (0.5 - the share of bits that differ) times the root of the bits compared. For different
+eyes at one rotation it is taken as normal about 0. Its spread is the pair's predicted one times a `factor`, and never
+under a `floor`. `python -m tools.calibrate_threshold` measures both.
 """
 
 import json
+import math
 from functools import cache, lru_cache
 from pathlib import Path
 from statistics import NormalDist
 from typing import NamedTuple
 
+import numpy as np
+
 from ...errors import InputError
-from ...pipeline.templates.compare import compare
+from ...pipeline.templates.compare import align, compare
 from ...pipeline.templates.template import LAYOUTS, Template
 from .spread import predicted_spread
 
@@ -26,23 +30,37 @@ class Calibration(NamedTuple):
 
 def threshold(a: Template, b: Template, false_match_rate: float) -> float:
     factor, floor = _calibration(a.version)
-    return 0.5 + max(factor * predicted_spread(a, b), floor) * standard_score(a.version, false_match_rate)
+    evidence = max(factor * predicted_spread(a, b), floor) * standard_score(a.version, false_match_rate)
+    return distance_at(evidence, aligned_counts(a, b)[0], a.version)
 
 
-def loosest_threshold(version: str, false_match_rate: float) -> float:
-    """No pair's threshold is above it, so a search need look no further."""
-    return 0.5 + _calibration(version).floor * standard_score(version, false_match_rate)
+def least_evidence(version: str, false_match_rate: float) -> float:
+    """No pair matches on less, so a search need look no further."""
+    return _calibration(version).floor * standard_score(version, false_match_rate)
 
 
 def same_eye(a: Template, b: Template, false_match_rate: float = SAME_EYE_RATE) -> bool:
-    distance = compare(a, b)
-    return distance <= loosest_threshold(a.version, false_match_rate) and distance <= threshold(a, b, false_match_rate)
+    return compare(a, b) <= threshold(a, b, false_match_rate)
+
+
+def aligned_counts(a: Template, b: Template) -> tuple[int, int]:
+    """The bits compared, and those that differ, at the best rotation."""
+    turned = np.arange(len(a.code)) - align(a, b)[1]
+    usable = a.mask.take(turned, mode="wrap") & b.mask
+    differing = (a.code.take(turned, mode="wrap") ^ b.code) & usable
+    return int(np.bitwise_count(usable).sum()), int(np.bitwise_count(differing).sum())
+
+
+def distance_at(evidence: float, compared: int, version: str) -> float:
+    """It grows with `compared`. It is negative, and so out of reach, where too few bits could give such evidence."""
+    share, typical_bits = 0.5 - evidence / math.sqrt(max(compared, 1)), LAYOUTS[version].typical_bits
+    return 0.5 * (2 * share) ** math.sqrt(compared / typical_bits) if typical_bits and share > 0 else share
 
 
 @lru_cache(maxsize=64)
 def standard_score(version: str, false_match_rate: float) -> float:
-    """How many spreads from one half the best of all rotations falls, with at most this probability. Negative."""
-    return NormalDist().inv_cdf(false_match_rate / (2 * LAYOUTS[version].max_shift + 1))
+    """The number of spreads that the best of all rotations exceeds with at most this probability."""
+    return -NormalDist().inv_cdf(false_match_rate / (2 * LAYOUTS[version].max_shift + 1))
 
 
 @cache

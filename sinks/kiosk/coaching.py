@@ -39,7 +39,7 @@ class Coach:
         sharp = self._sharp_radius or radius
         if not flaws:
             self._sharp_radius = sharp + LEARNING_RATE * (radius - sharp)
-            return "still"
+            return "still" if sample.ample else "open"
         least, greatest = self._limits.iris_radius
         if radius < least or ("focus" in flaws and radius < sharp / OFF_FOCUS):
             return "closer"

@@ -19,6 +19,7 @@ const METRICS = {
   grey_utilisation: ["Grey levels", 1, 8],
 };
 const REJECTIONS = { eye_closed: "Eye closed", too_dark: "Too dark" };
+const EMBLEMS = { live: "still", good: "done", warn: "unknown", bad: "unknown" }; // whose icon each tone borrows
 
 const view = new EyeView(part("view"));
 const portrait = new EyeView(part("portrait"), { cover: true });
@@ -53,6 +54,7 @@ function showAttempt(state) {
   const { tone, headline, who, detail } = tell(state);
   part("status").className = tone;
   for (const [id, text] of Object.entries({ headline, who, detail })) setText(id, text ?? "");
+  part("emblem").firstChild.setAttribute("d", INSTRUCTIONS[EMBLEMS[tone] ?? "welcome"].at(-1));
   part("portrait").hidden = !holding;
   part("progress").hidden = !running;
   part("progress").style.setProperty("--share", state.progress);

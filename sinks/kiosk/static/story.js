@@ -21,7 +21,7 @@ export function tell({ phase, id, side, steps, portraits, reason, message, decis
     }
     case "enrolled": {
       const stored = steps.length === 2 ? "Both eyes are stored." : `The ${steps[0].side} eye is stored.`;
-      return { tone: message ? "warn" : "good", headline: "Enrolled", who: id, detail: message ?? stored };
+      return { tone: "good", headline: message ? "Enrolled, but without a record" : "Enrolled", who: id, detail: message ?? stored };
     }
     case "failed":
       return { tone: "bad", headline: FAILURES[reason] ?? "Refused", who: id, detail: `Nothing stored: ${message}.` };

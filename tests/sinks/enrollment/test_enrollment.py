@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -47,11 +49,17 @@ def test_another_eye_ends_the_attempt(refusal, shots, first, second, stills):
     assert refusal(shots(first, 0) + shots(second, 1), stills=stills).startswith("another_eye")
 
 
-def test_it_locks_on_an_eye_too_poor_to_enroll(refusal, enroll, shots, whose):
-    drowsy = shots(6, 0, openness=0.4)
-    assert "openness" in refusal(drowsy)
-    assert refusal(drowsy + shots(30, 1)).startswith("another_eye")
-    assert whose(enroll(drowsy + shots(30, 0))[0][0]) == (0, None)
+def test_it_locks_on_an_eye_too_blurred_to_enroll(refusal, shots):
+    assert refusal(shots(6, 0, blur=5) + shots(30, 1)).startswith("another_eye")
+
+
+def test_it_waits_a_while_for_heavy_lids_to_open(enroll, shots):
+    frame, result = shots(1, 0)[0]
+    hidden = replace(result.eyes[0], quality=result.eyes[0].quality._replace(usable_area=40))
+    drowsy = [(frame, replace(result, eyes=(hidden,)))] * 100
+    assert 44 < enroll(drowsy)[1] < 48
+    (capture,), taken = enroll(drowsy[:25] + shots(30, 0))
+    assert taken == 26 and capture.best.ample
 
 
 def test_whoever_steps_up_after_a_blurred_eye_has_left_is_not_enrolled(refusal, shots):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from irisgate.pipeline.templates.compare import compare
-from irisgate.pipeline.templates.template import Template
+from irisgate.pipeline.templates.template import LAYOUTS, Template
 from irisgate.sinks.gallery import index
 from irisgate.sinks.gallery.entries import EyeEntry
 from irisgate.sinks.gallery.spread import predicted_spread
-from irisgate.sinks.gallery.threshold import same_eye
+from irisgate.sinks.gallery.threshold import aligned_counts, distance_at, same_eye
 from tools.synthetic_templates import random_template, seen_again
 
 
@@ -44,3 +44,10 @@ def test_strangers_with_few_independent_bits_do_not_match():
     pairs = [(smooth_template(n, 16), smooth_template(n + 1000, 16)) for n in range(100)]
     assert sum(compare(*pair) < 0.3 for pair in pairs) > 10  # a fixed threshold would let these in
     assert not any(same_eye(*pair) for pair in pairs)
+
+
+@pytest.mark.parametrize("version", LAYOUTS)
+def test_evidence_and_distance_are_two_views_of_one_comparison(version):
+    pair = seen_again(random_template(1, version)), random_template(1, version)
+    compared, differing = aligned_counts(*pair)
+    assert distance_at((compared / 2 - differing) / compared**0.5, compared, version) == pytest.approx(compare(*pair))

@@ -7,7 +7,7 @@ from irisgate.pipeline.process import process
 from irisgate.sinks.enrollment.samples import samples_of
 from irisgate.sinks.kiosk.coaching import Coach
 
-SETTINGS = load_settings(quality={"iris_radius": [70, 140]})
+SETTINGS = load_settings(quality={"iris_radius": [70, 140], "openness": [0.85, 1]})
 
 
 def instructions(*poses, step=1.0):
@@ -19,7 +19,7 @@ def instructions(*poses, step=1.0):
 
 
 def test_each_fault_has_its_instruction():
-    poses = {"scale": 0.55}, {"scale": 1.5}, {"openness": 0.4}, {"exposure": 0.01}, {}
+    poses = {"scale": 0.55}, {"scale": 1.5}, {"openness": 0.6}, {"exposure": 0.01}, {}
     assert instructions(*poses) == ["closer", "back", "open", "look", "still"]
 
 
@@ -29,4 +29,4 @@ def test_a_blur_is_cured_by_going_back_to_where_it_was_sharp():
 
 
 def test_a_blink_does_not_change_the_instruction():
-    assert set(instructions({}, {}, {}, {"openness": 0.4}, {"openness": 0}, {}, step=0.1)) == {"still"}
+    assert set(instructions({}, {}, {}, {"openness": 0.6}, {"openness": 0}, {}, step=0.1)) == {"still"}

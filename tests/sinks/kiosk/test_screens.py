@@ -13,14 +13,18 @@ from tools.staged_camera import StagedCamera
 expect = pytest.importorskip("playwright.sync_api").expect
 NAME = "<img src=x onerror=alert(1)> 李雷 محمد"
 WAIT = {"timeout": 90_000}
+SETTINGS = """
+identity = { watch = 0.3, timeout = 600 }
+quality = { openness = [0.85, 1] }
+stream = { workers = 1 }
+source = { timeout = 60 }
+"""
 
 
 @pytest.fixture(scope="module")
 def kiosk(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kiosk")
-    (folder / "quick.toml").write_text(
-        "[identity]\nwatch = 0.3\ntimeout = 600\n[stream]\nworkers = 1\n[source]\ntimeout = 60\n"
-    )
+    (folder / "quick.toml").write_text(SETTINGS)
     with StagedCamera() as camera, MatcherService(folder / "central.db", "--listen", "tcp://127.0.0.1:*") as matcher:
         options = "--matcher", matcher.endpoint, "--iso", folder / "records", "--config", folder / "quick.toml"
         with KioskService(camera.url, folder / "kiosk.db", *options) as service:
@@ -59,7 +63,7 @@ def test_a_day_at_the_kiosk(kiosk, open_page):
         kiosk.camera.show(who)
         expect(operator.locator("#verdict")).to_have_text("Good to enroll", **WAIT)
 
-    kiosk.camera.show(0, x=-120, openness=0.4)
+    kiosk.camera.show(0, x=-120, openness=0.6)
     expect(operator.locator("#metrics .bad", has_text="Openness")).to_contain_text("Fail", **WAIT)
     operator.fill("#id", NAME)
     operator.press("#id", "Enter")
