@@ -24,10 +24,9 @@ def recognise(
     if as_json:
         print(json.dumps(decision))
     else:
-        score = (
-            decision["score"] is not None and f"(score {decision['score']:.3f}, threshold {decision['threshold']:.3f})"
-        )
-        print(" ".join(filter(None, (decision["outcome"], decision["id"], score))))
+        score, threshold = decision["score"], decision["threshold"]
+        figures = "" if score is None else f"(score {score:.3f}, threshold {threshold:.3f})"
+        print(*filter(None, (decision["outcome"], decision["id"], figures)))
     if decision["detail"]:
         say(decision["detail"])
     raise typer.Exit(decision["outcome"] != "match")

@@ -16,6 +16,7 @@ SIDES: tuple[Side, ...] = ("left", "right")
 LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
 PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
 CREDIBLE_SHARE = 0.2  # of the main eye's frames: so many poor frames of another eye are no accident
+CLEAR_AREA = 40  # percent of the iris; with less in view, one frame may fail to match its own eye
 PATIENCE = 3  # times the usual watch, for someone whose lids hide much of the iris
 
 
@@ -55,7 +56,7 @@ class Enrollment:
             if sample.traceable:
                 self._groups = sort_in(self._groups, sample)
 
-        if self._unseen > LOST_SECONDS:
+        if self._unseen > LOST_SECONDS and not self._stills:
             self._check_for_strangers()
             raise Refused("eye_lost", f"the eye left the picture for over {LOST_SECONDS:g} s{self._cause()}")
         if self.progress == 1 and (captures := self._captures(self._rules.min_frames)):
@@ -94,7 +95,8 @@ class Enrollment:
         stated = self._stated_sides()
         if self._pairs >= PAIRS_TO_BELIEVE or self._pairs > self._singles or len(stated) == 2:
             return {side: self._group_of(side) for side in SIDES}
-        return {stated[0] if stated else self._side: self._groups[0] if self._groups else None}
+        side: Side | None = stated[0] if stated else self._side
+        return {side: self._groups[0] if self._groups else None}
 
     def _stated_sides(self) -> list[Side]:
         """Those that ISO records give."""
@@ -120,7 +122,7 @@ class Enrollment:
 
     def _is_credible(self, group: Group) -> bool:
         """A faulty outline matches nothing either. A few doubtful frames are left out, and prove nothing."""
-        if len(group.good) > 1 or any(sample.ample for sample in group.best):
+        if len(group.good) > 1 or any(sample.values["usable_area"] >= CLEAR_AREA for sample in group.good):
             return True
         lasting = group.size >= max(2, CREDIBLE_SHARE * self._groups[0].size)
         if group.began == min(other.began for other in self._groups):  # the eye that the attempt locked on

@@ -45,7 +45,7 @@ def displaced_eyes(
     for entry, matched in zip(entries, matches, strict=True):
         if other := next((eye for eye in matched if eye.person != person), None):
             raise Refused("duplicate", f"this eye is already enrolled as {other.person}")
-        displaced |= {eye.number: eye for eye in _in_the_way(entry, matched, held, len(entries))}
+        displaced |= {eye.number: eye for eye in _in_the_way(entry, matched, held)}
 
     for entry, matched in zip(entries, matches, strict=True):
         if twin := next((eye for eye in matched if eye.number not in displaced), None):
@@ -62,10 +62,6 @@ def displaced_eyes(
     return list(displaced.values())
 
 
-def _in_the_way(entry: EyeEntry, matched: list[HeldEye], held: list[HeldEye], arriving: int) -> list[HeldEye]:
-    if entry.side is None:
-        return matched or held
-    same_side = [eye for eye in held if eye.side == entry.side]
-    # An eye of unknown side gives way if it is this very eye, or if the person would otherwise have three.
-    crowded = arriving == 2 or (len(held) == 2 and not same_side)
-    return same_side + [eye for eye in held if eye.side is None and (crowded or eye in matched)]
+def _in_the_way(entry: EyeEntry, matched: list[HeldEye], held: list[HeldEye]) -> list[HeldEye]:
+    """An eye of unknown side may be on either."""
+    return [eye for eye in held if eye.side in (None, entry.side)] if entry.side else matched or held

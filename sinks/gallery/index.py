@@ -58,7 +58,7 @@ class Block:
         codes, masks = self.coarse[:, : math.ceil(self.used / TILE)]
         short = shortfalls(probe, codes, masks, evidence)
         rows = np.flatnonzero(short <= 0)
-        return rows if len(rows) or not self.used else short.argmin(keepdims=True)  # so that a miss has a score too
+        return rows if len(rows) or not self.used else np.array([short.argmin()])  # so that a miss has a score too
 
     def _write(self, rows: np.ndarray, eyes: tuple[int, ...] | int, words: np.ndarray) -> None:
         self.eyes[rows], self.whole[:, rows] = eyes, words

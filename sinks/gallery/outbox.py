@@ -39,14 +39,14 @@ class Outbox:
             return Change(key, action, person, entries, json.loads(lineage))
 
     def settle(self, change: Change, refusal: str | None = None) -> None:
-        """The matcher has answered. A refusal is kept for the operator until the person is removed or accepted."""
+        """The matcher has answered. A refusal is kept for the operator until the person is removed or replaced."""
         with self._database.transaction(write=True):
             self._database.run(
                 "DELETE FROM outbox WHERE number = (SELECT min(number) FROM outbox) AND key = ?", change.key
             )
-            if refusal is None:
+            if refusal is None and change.action != "enroll":
                 self._database.run("DELETE FROM conflicts WHERE person = ?", change.person)
-            else:
+            elif refusal:
                 self._database.run("INSERT OR REPLACE INTO conflicts VALUES (?, ?)", change.person, refusal)
                 tables.log(self._database, "refused_by_matcher", change.person, detail=refusal)
 

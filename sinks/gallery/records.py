@@ -29,7 +29,7 @@ class TemplateRecord(msgspec.Struct):
 class EyeRecord(msgspec.Struct, kw_only=True):
     side: Side | None = None
     key: Word = msgspec.field(default_factory=new_key)
-    enrolled: Word = msgspec.field(default_factory=now)
+    enrolled: Annotated[str, Meta(pattern=r"^[ -~]{1,64}\Z")] = msgspec.field(default_factory=now)
     quality: Annotated[dict[Word, Number], Meta(max_length=64)] = {}
     orientation: Annotated[dict[Word, Word | int | bool | None], Meta(max_length=16)] = {}
     templates: Annotated[list[TemplateRecord], Meta(min_length=1, max_length=MAX_TEMPLATES_PER_EYE)]

@@ -46,15 +46,18 @@ def _act(gallery: Gallery, request: AnyRequest) -> Reply:
 def _change_once(gallery: Gallery, request: Enroll | Remove | Cancel) -> Reply:
     """The change and its reply are stored in one transaction, so a crash keeps both or neither."""
     database = gallery.database
+    subject = None if isinstance(request, Cancel) else f"{type(request).__name__} {request.id}"
     with database.transaction(write=True):
-        if earlier := database.value("SELECT reply FROM answers WHERE key = ?", request.key):
-            return msgspec.msgpack.decode(earlier)
+        if earlier := database.run("SELECT subject, reply FROM answers WHERE key = ?", request.key).fetchone():
+            if subject and earlier[0] not in (None, subject):
+                raise InputError(f"the key {request.key} was used for another change")
+            return msgspec.msgpack.decode(earlier[1])
         try:
             reply = {"ok": True} | ({} if isinstance(request, Cancel) else _change(gallery, request))
         except Refused as refusal:
             reply = failure(refusal.reason, str(refusal))
         if request.key:
-            database.run("INSERT INTO answers VALUES (?, ?)", request.key, msgspec.msgpack.encode(reply))
+            database.run("INSERT INTO answers VALUES (?, ?, ?)", request.key, subject, msgspec.msgpack.encode(reply))
     return reply
 
 

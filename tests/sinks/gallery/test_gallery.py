@@ -80,11 +80,11 @@ def test_an_existing_eye_changes_only_when_asked(gallery):
     assert [gallery.identify(eye(n)).side for n in (1, 2, 3)] == [None, "right", "left"]
 
 
-def test_an_eye_of_unknown_side_gains_one_and_never_makes_three(gallery):
+def test_an_eye_of_unknown_side_could_be_either(gallery):
     gallery.enroll("ann", eye(1))
-    gallery.enroll("ann", eye(2), "left")
-    assert refusal(gallery.enroll, "ann", eye(3), "right") == "already_enrolled"
+    assert refusal(gallery.enroll, "ann", eye(2), "left") == "already_enrolled"
     gallery.enroll("ann", eye(1), "right", replace=True)
+    gallery.enroll("ann", eye(2), "left")
     assert gallery.people() == {"ann": ["left", "right"]}
 
 

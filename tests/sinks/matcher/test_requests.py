@@ -62,6 +62,7 @@ def test_a_change_with_a_key_is_made_once(ask):
     enroll = request("enroll", key="k1", id="cy", eyes=[{"templates": [record(eye(2))]}])
     first = ask(enroll)
     assert first["ok"] and ask(enroll) == first
+    assert ask(request("remove", key="k1", id="cy"))["error"] == "invalid"
     assert ask(request("remove", key="k2", id="cy"))["removed"] == 1
     assert ask(enroll) == first
     assert ask(request("identify", templates=[record(eye(2))]))["outcome"] == "no_match"
