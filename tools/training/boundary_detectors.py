@@ -22,14 +22,15 @@ from .varied_eyes import varied_eyes
 
 FEATURES = 400
 STAGES = (4, 8, 16, 32, 60)  # weak learners
-KEPT = {"pupil": 0.99, "limbus": 0.975}  # share of the positives that passes each stage
+KEPT = {"pupil": 0.996, "limbus": 0.985}  # share of the positives that passes each stage but the last
+FINAL_SCORE = {"pupil": 1.7, "limbus": 1.0}  # to pass the last stage; lower, and lashes join the contour
 POSITIVES, NEGATIVES = 16, 160  # from each image for each detector, at the most
 STAGE_NEGATIVES = 20_000
 ON_PUPIL, OFF_PUPIL = 1.5, 4.0  # pixels
 ON_LIMBUS, OFF_LIMBUS = 0.015, 0.07  # of its radius
 
 
-def main(data: Path, images: int = 800, seed: int = 0, out: Path = detectors.DETECTORS_FILE) -> None:
+def main(data: Path, images: int = 1000, seed: int = 0, out: Path = detectors.DETECTORS_FILE) -> None:
     random = np.random.default_rng(seed)
     features = random_features(random)
     eyes, stored = list(varied_eyes(data, images, random)), {}
@@ -43,7 +44,7 @@ def main(data: Path, images: int = 800, seed: int = 0, out: Path = detectors.DET
             for values, chosen, most in ((positives, on, POSITIVES), (negatives, off, NEGATIVES)):
                 values.append(detectors.feature_values(integrals, random.permutation(points[chosen])[:most], features))
         print(name, end=": ")
-        detector = train_chain(features, np.hstack(positives), np.hstack(negatives), KEPT[boundary], random)
+        detector = train_chain(features, np.hstack(positives), np.hstack(negatives), boundary, random)
         stored |= {f"{name}_{field}": value for field, value in detector._asdict().items()}
     np.savez_compressed(out, **stored)
 
@@ -75,7 +76,7 @@ def limbus_samples(eye: LabelledEye, side: str) -> tuple[np.ndarray, np.ndarray,
 
 
 def train_chain(
-    features: np.ndarray, positives: np.ndarray, negatives: np.ndarray, kept: float, random: np.random.Generator
+    features: np.ndarray, positives: np.ndarray, negatives: np.ndarray, boundary: str, random: np.random.Generator
 ) -> Detector:
     values = np.hstack([positives, negatives])
     positive = np.arange(values.shape[1]) < positives.shape[1]
@@ -87,7 +88,8 @@ def train_chain(
         stage = boost(values.take(seen, axis=1), positive[seen], scores[seen], rounds)
         scores += sum(votes(learner, values) for learner in stage)
         learners += stage
-        thresholds += [-np.inf] * (rounds - 1) + [np.quantile(scores[alive & positive], 1 - kept)]
+        threshold = np.quantile(scores[alive & positive], 1 - KEPT[boundary])
+        thresholds += [-np.inf] * (rounds - 1) + [FINAL_SCORE[boundary] if rounds == STAGES[-1] else threshold]
         alive &= scores >= thresholds[-1]
     print(f"passes {alive[positive].mean():.1%} of {positive.sum()} positives", end=", ")
     print(f"{alive[~positive].mean():.2%} of {(~positive).sum()} negatives")

@@ -15,8 +15,8 @@ from irisgate.pipeline.segmentation.steps.window import SEARCH_AREA
 from ..labelled_eyes import LabelledEye, detect, labelled_eyes, read_grey, spread
 
 # Each set's share of the images.
-PUBLISHED = {"interval": 0.4, "mmu1": 0.1}
-MODEL_LABELLED = {"lamp": 0.35, "mmu2": 0.1, "thousand": 0.05}
+PUBLISHED = {"interval": 0.35, "mmu1": 0.1}
+MODEL_LABELLED = {"lamp": 0.28, "mmu2": 0.15, "inp": 0.08, "thousand": 0.04}
 SURE = 0.9  # the confidence at which `pull-push` counts as a label
 
 
@@ -42,12 +42,13 @@ def _varied(eye: LabelledEye, random: np.random.Generator) -> LabelledEye:
     size = (round(width * min(scale, 1.1 * searched)), round(height * min(scale, 1.1 * searched)))
     stretch = np.diag([mirror * scale, scale * random.uniform(0.9, 1.1)])
     shift = np.array(size) / 2 - stretch @ (width / 2, height / 2)
-    soft = cv2.GaussianBlur(eye.grey, (0, 0), (0.3 + random.exponential(0.35)) / scale)
+    soft = cv2.GaussianBlur(eye.grey, (0, 0), (0.3 + random.exponential(0.5)) / scale)
     grey, mask = (
         cv2.warpAffine(layer, np.column_stack([stretch, shift]), size, borderMode=cv2.BORDER_REPLICATE)
         for layer in (soft, eye.mask.view(np.uint8))
     )
-    exposed = 255 * random.uniform(0.6, 1.15) * (grey / 255) ** np.exp(random.uniform(-0.4, 0.4))
+    black, white = random.uniform(0, 50), random.uniform(130, 290)
+    exposed = black + (white - black) * (grey / 255) ** np.exp(random.uniform(-0.4, 0.7))
     noisy = exposed + random.normal(0, random.uniform(0, 2), grey.shape)
     pupil, iris = (from_contour(each.contour @ stretch + shift) for each in (eye.pupil, eye.iris))
     return LabelledEye(noisy.clip(0, 255).astype(np.uint8), mask > 0, pupil, iris)

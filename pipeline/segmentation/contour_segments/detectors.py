@@ -12,6 +12,7 @@ DETECTORS_FILE = Path(__file__).with_name("detectors.npz")
 NAMES = ("left_pupil", "right_pupil", "left_limbus", "right_limbus")
 PATCH = 17
 CHANNELS = 7
+BLACK_SHARE = 0.002
 DARK_FLOOR = 16.0  # grey levels added before the logarithm, which would magnify noise in the dark
 
 
@@ -37,7 +38,8 @@ def load_detectors() -> dict[str, Detector]:
 def integrate_channels(pixels: np.ndarray) -> np.ndarray:
     """Integral images of intensity (rank and logarithm), gradient (signed and not) and texture, padded for patches."""
     padded = np.pad(pixels, PATCH // 2, mode="edge")
-    levels = cv2.LUT(padded, np.log(np.arange(256, dtype=np.float32) + DARK_FLOOR))
+    black = float(np.quantile(pixels[::4, ::4], BLACK_SHARE))  # cameras differ in their black level
+    levels = cv2.LUT(padded, np.log(np.maximum(np.arange(256, dtype=np.float32) - black, 0) + DARK_FLOOR))
     across, down = (cv2.Sobel(levels, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     texture = np.abs(cv2.Laplacian(levels, cv2.CV_32F, ksize=3))
     channels = (

@@ -13,7 +13,7 @@ from .boundary import from_contour
 IRIS_RADIUS = 60  # pixels, in a window about an iris
 REACH = 1.6  # iris radii from the middle to the side: the gate's radius may be a fifth short, and off centre
 SEARCH_AREA = 320 * 280  # pixels of a window to be searched: a CASIA-Interval image, whose lengths the papers give
-SEARCH_IRIS_RADIUS = 100
+SEARCH_IRIS_RADII = (55, 100)  # pixels: an iris outside this range is resampled to its nearer end
 SEARCH_PUPIL_RADII = (6, 80)
 SHARPEST_STEP = 0.55  # bilinear sampling at a smaller scale than this skips pixels
 
@@ -53,7 +53,7 @@ def search_window(grey: np.ndarray, detection: Detection | None) -> Window:
     left, top, right, bottom = 0.0, 0.0, float(width), float(height)
     scale = math.sqrt(SEARCH_AREA / grey.size)
     if detection is not None:
-        reach, scale = REACH * detection.radius, SEARCH_IRIS_RADIUS / detection.radius
+        reach, scale = REACH * detection.radius, float(np.clip(detection.radius, *SEARCH_IRIS_RADII)) / detection.radius
         left, top, right, bottom = detection.x - reach, detection.y - reach, detection.x + reach, detection.y + reach
     return _resample(grey, left, top, scale, math.ceil((right - left) * scale), math.ceil((bottom - top) * scale))
 
