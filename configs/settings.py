@@ -1,8 +1,9 @@
 """All settings, from a preset or a TOML file, with a command's options on top."""
 
+import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -53,4 +54,11 @@ def _validated(tables: dict[str, Any], origin: str) -> Settings:
     try:
         return msgspec.convert(tables, Settings)
     except msgspec.ValidationError as error:
-        raise InputError(f"{origin}bad setting: {str(error).replace('`$.', '`')}") from error
+        raise InputError(f"{origin}bad setting: {str(error).replace('`$.', '`')}{_choices(str(error))}") from error
+
+
+def _choices(message: str) -> str:
+    """msgspec names the setting whose value is not on its list, but not the list."""
+    place = re.search(r"`\$\.(\w+)\.(\w+)`$", message)
+    kind = get_type_hints(get_type_hints(Settings)[place[1]])[place[2]] if place else None
+    return f"; choose one of {', '.join(map(str, get_args(kind)))}" if get_origin(kind) is Literal else ""

@@ -74,7 +74,9 @@ def process(frame: Frame, settings: PipelineSettings, verdict: Verdict | None = 
 
 def warm_up(settings: PipelineSettings) -> None:
     """Load the models and compile the kernels, so that the first real frame does not wait for them."""
-    process(Frame(render_still().pixels), settings)
+    eye = render_still()
+    process(Frame(eye.pixels), settings)
+    process(Frame(eye.pixels), settings, Verdict((Detection(*eye.iris),)))  # a doubtful detection takes another path
 
 
 def _segment_detections(

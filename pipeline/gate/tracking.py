@@ -9,10 +9,9 @@ from ...configs.pipeline import PipelineSettings
 from ..result import Reason
 from .cascade import shipped_cascade
 from .search import Search
-from .verdict import Detection, Verdict
+from .verdict import SURE, Detection, Verdict
 
 DARKEST = 16  # grey levels; a frame with nothing brighter was taken with the emitter off
-SURE = 0.7  # a score that little but an iris reaches
 DOUBT = 0.35  # beside a sure detection, one with less than this share of its score is not worth a look
 MEMORY = 45  # frames for which a lost eye's place is kept: a slow blink at 120 frames a second
 SAME_EYE = 1.5  # iris radii between an eye's places in two frames

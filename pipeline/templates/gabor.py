@@ -20,20 +20,20 @@ SHADING_KNOTS = 16  # places around each row at which the slow change of light i
 class Design(NamedTuple):
     """Tuned by `tools.training.gabor`. Any change needs a new VERSION."""
 
-    fine_wavelength: float = 8  # columns
+    fine_wavelength: float = 7.5  # columns
     fine_width: float = 0.48  # sigma of the envelope, in wavelengths
     fine_depth: float = 1.0  # sigma across the rows
     fine_surround: float = 0.6  # how much of the rings on either side is taken away, which makes rings independent
-    coarse_wavelength: float = 16
+    coarse_wavelength: float = 15
     coarse_width: float = 0.28
     coarse_depth: float = 1.0
     coarse_surround: float = 0.3
     outer_limit: float = 0.93  # of the way to the limbus, beyond which there is little texture
-    inward_bias: float = 0.0  # crowds the rows towards the pupil, where there is most
+    inward_bias: float = 0.3  # crowds the rows towards the pupil, where there is most
     dilation_bend: float = 0.0  # how unevenly the tissue gives as the pupil widens
     strongest: float = 3.0  # contrast is clipped at this many times its mean, to tame unmasked lashes and glints
     least_cover: float = 0.95  # share of a wavelet's envelope that must lie on usable iris
-    fragile: float = 0.15  # a response under this share of the mean one is too near to changing sign
+    fragile: float = 0.25  # a response under this share of the mean one is too near to changing sign
 
 
 DESIGN = Design()

@@ -35,6 +35,8 @@ POOL = 4000  # features drawn afresh for each stage
 # Drawn large and with a rim, since reflections are removed before windows are cut.
 RIM = 8
 FRAMING = Framing(4 * (WINDOW + RIM), WINDOW_WIDTH * (WINDOW + RIM) / WINDOW, shift=0.055, zoom=0.055)
+# Floors are finally lowered by this score, in full from this feature on, for eyes unlike any in the training sets.
+GENEROSITY, GENEROUS_FROM = 0.22, 100
 PUPIL_SHOWING = 0.55
 LEAST_CONTRAST = 6  # grey levels; augmentation can wash an eye out altogether
 
@@ -70,11 +72,13 @@ def main(data: Path, work: Path, samples: int = 16000, seed: int = 0, out: Path 
 
 
 def _rescaled(cascade: Cascade, typical: float) -> Cascade:
-    """Scores run from 0 at the last floor to 1 at `typical`, so the gate's thresholds outlast a retraining."""
+    """Scores run from 0 at the last floor as trained to 1 at `typical`, so the gate's thresholds outlast a retraining."""
     least = cascade.floors[-1]
     tables = cascade.tables.copy()
     tables[0] -= least
-    return cascade._replace(tables=tables / (typical - least), floors=(cascade.floors - least) / (typical - least))
+    slack = GENEROSITY * np.minimum(np.arange(len(tables), dtype=np.float32) / GENEROUS_FROM, 1)
+    floors = (cascade.floors - least) / (typical - least) - slack
+    return cascade._replace(tables=tables / (typical - least), floors=floors)
 
 
 def _positives(sets: dict[str, list[Example]], count: int, rng: Generator) -> np.ndarray:

@@ -15,13 +15,13 @@ from irisgate.evaluation.pairs import score_rows
 from irisgate.pipeline.eye import Eye
 from irisgate.pipeline.templates.gabor import DESIGN, Design, encode
 
-# Each parameter's step, least and greatest value.
+# Each parameter's step, least and greatest value. Shorter waves suit Lamp slightly better, and both MMU sets worse.
 RANGES = {
     "dilation_bend": (0.3, -1.5, 1.5),
     "inward_bias": (0.15, -0.3, 0.6),
     "outer_limit": (0.05, 0.7, 1),
-    "fine_wavelength": (1.5, 6, 16),
-    "coarse_wavelength": (3, 10, 40),
+    "fine_wavelength": (1.5, 7.5, 16),
+    "coarse_wavelength": (3, 15, 40),
     "fine_width": (0.08, 0.15, 0.8),
     "coarse_width": (0.06, 0.15, 0.8),
     "fine_depth": (0.3, 0.6, 2.5),

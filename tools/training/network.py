@@ -20,7 +20,7 @@ from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, CROP_WIDTH,
 from .augment import OPEN_SHARE, SHUT_SHARE, Framing, eye_crop
 from .backgrounds import load_backgrounds
 from .examples import Example, draw_examples, load_examples
-from .network_model import IrisNetwork, WithChances
+from .network_model import IrisNetwork, WithChances, export
 from .network_negatives import Negatives
 
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
@@ -67,10 +67,7 @@ def main(
             print(step, np.mean(losses[-200:], 0).round(4), f"{time.process_time() - started:.0f} s", flush=True)
 
     torch.save(network.state_dict(), work / f"{out.stem}.pt")
-    example = (torch.zeros(1, 1, CROP_SIZE, CROP_SIZE),)
-    exported = WithChances(network.to(memory_format=torch.contiguous_format)).eval()
-    # The older exporter writes no stack traces, and so no local paths, into the file.
-    torch.onnx.export(exported, example, out, input_names=["crop"], output_names=["maps", "chances"], dynamo=False)
+    export(WithChances(network), CROP_SIZE, ["maps", "chances"], out)
 
 
 def _batch(

@@ -1,5 +1,7 @@
 """The network's layers. Channel counts are multiples of 16, the block that onnxruntime's fastest kernels work on."""
 
+from pathlib import Path
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -40,6 +42,20 @@ class IrisNetwork(nn.Module):
         for narrow, up in zip(self.narrow, self.up, strict=True):
             features = up(functional.interpolate(narrow(features), scale_factor=2.0) + skips.pop())
         return functional.pixel_shuffle(self.maps(features), 2), scene
+
+
+def screen_network() -> nn.Module:
+    """Gives the logit that a small crop holds an eye."""
+    layers = [_layer(1, 16, 4, 2), _layer(16, 32, stride=2), _layer(32, 48, stride=2), _layer(48, 48)]
+    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(48 * 16, 1))
+
+
+def export(network: nn.Module, size: int, outputs: list[str], path: Path) -> None:
+    network = network.to(memory_format=torch.contiguous_format).eval()
+    # The older exporter writes no stack traces, and so no local paths, into the file.
+    torch.onnx.export(
+        network, (torch.zeros(1, 1, size, size),), path, input_names=["crop"], output_names=outputs, dynamo=False
+    )
 
 
 class WithChances(nn.Module):

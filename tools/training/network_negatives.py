@@ -12,11 +12,13 @@ from .backgrounds import anywhere, beside_the_eye, some_frame
 from .examples import Example, draw_examples
 
 MINED_FRAMES = 6000
-EASY_WEIGHT = 0.02  # beside the chance of an open eye that the shipped network gives
 
 
 class Negatives:
-    def __init__(self, sets: dict[str, list[Example]], backgrounds: list[np.ndarray], rng: Generator) -> None:
+    def __init__(
+        self, sets: dict[str, list[Example]], backgrounds: list[np.ndarray], rng: Generator, easy_weight: float = 0.02
+    ) -> None:
+        """A false alarm weighs `easy_weight` plus the chance of an open eye that the shipped network gives it."""
         self._backgrounds, self._rng = backgrounds, rng
         self._alarms: list[tuple[np.ndarray, float, float, float, Scene]] = []
         weights = []
@@ -29,7 +31,7 @@ class Negatives:
                     self._alarms.append(
                         (grey, x, y, CROP_WIDTH * radius, Scene.SHUT_EYE if on_the_eye else Scene.NO_EYE)
                     )
-                    weights.append(EASY_WEIGHT + float(predict(grey, x, y, radius).chances[Scene.OPEN_EYE]))
+                    weights.append(easy_weight + float(predict(grey, x, y, radius).chances[Scene.OPEN_EYE]))
         self._cumulative = np.cumsum(weights) / sum(weights)
 
     def draw(self, example: Example) -> tuple[np.ndarray, Scene]:

@@ -6,22 +6,27 @@ import cv2
 import numpy as np
 
 from ...eye import OCCLUDED, USABLE, Boundary, Eyelids, Mask, Segmentation
-from ...gate.verdict import Detection
+from ...gate.verdict import SURE, Detection
 from ...result import Reason
 from ..steps.mask import annulus_mask
 from .contours import disc_boundary, eyelids, sharpen
-from .network import CROP_SIZE, CROP_WIDTH, Map, Prediction, Scene, predict
+from .network import CROP_SIZE, CROP_WIDTH, Map, Prediction, Scene, chance_of_eye, predict
 
 LOOKS = 3  # at most; one is enough when the gate was close
 OFF_CENTRE = 0.25  # iris radii between the crop's centre and the pupil's that call for another look
 OFF_SCALE = 0.2  # the same for the logarithm of the size
+WORTH_A_LOOK = 0.25  # the screen's chance of an eye
 WORTH_ANOTHER_LOOK = 0.03  # chance of an open eye
-ACCEPTED = 0.6
+ACCEPTED = (0.98, 0.6)  # chance of an open eye, where the gate's score is 0 and where it is SURE
 DILATIONS = (0.1, 0.87)  # pupil over iris radius; no eye is outside these
 
 
 def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
-    found = locate(grey, detection.x, detection.y, detection.radius)
+    place = detection.x, detection.y, detection.radius
+    doubtful = detection.score < SURE and not detection.remembered
+    if doubtful and chance_of_eye(grey, *place) < WORTH_A_LOOK:
+        return Reason.NO_IRIS
+    found = locate(grey, *place, float(np.interp(detection.score, (0, SURE), ACCEPTED)))
     if isinstance(found, Reason):
         return found
     prediction, pupil, iris = found
@@ -30,7 +35,9 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
     return Segmentation(pupil, iris, eyelids(prediction, iris), mask, float(prediction.chances[Scene.OPEN_EYE]))
 
 
-def locate(grey: np.ndarray, x: float, y: float, radius: float) -> tuple[Prediction, Boundary, Boundary] | Reason:
+def locate(
+    grey: np.ndarray, x: float, y: float, radius: float, accepted: float = ACCEPTED[1]
+) -> tuple[Prediction, Boundary, Boundary] | Reason:
     """The maps, pupil and limbus from a crop that frames the eye well."""
     for _ in range(LOOKS):
         prediction = predict(grey, x, y, radius)
@@ -42,7 +49,7 @@ def locate(grey: np.ndarray, x: float, y: float, radius: float) -> tuple[Predict
         if not pupil or not iris:
             return refusal
         if _well_framed(prediction, pupil, iris):
-            return (prediction, pupil, iris) if open_eye >= ACCEPTED and _plausible(pupil, iris) else refusal
+            return (prediction, pupil, iris) if open_eye >= accepted and _plausible(pupil, iris) else refusal
         x, y, radius = pupil.x, pupil.y, iris.radius
     return Reason.NOT_CONVERGED
 

@@ -1,4 +1,4 @@
-"""The small network: a crop around the iris in; four maps and a verdict out."""
+"""The two networks: one that maps a crop around the iris, and a far smaller one that screens doubtful crops."""
 
 from enum import IntEnum
 from functools import cache
@@ -10,7 +10,8 @@ import numpy as np
 import onnxruntime
 
 MODEL = Path(__file__).with_name("network.onnx")
-CROP_SIZE = 128  # pixels
+SCREEN_MODEL = Path(__file__).with_name("screen.onnx")
+CROP_SIZE, SCREEN_SIZE = 128, 32  # pixels
 CROP_WIDTH = 3.0  # iris radii
 # Square roots keep a dark iris from vanishing beside a glint when the crop is standardised.
 _TONE_CURVE = np.sqrt(np.arange(256, dtype=np.float32) + 4)
@@ -38,15 +39,23 @@ class Prediction(NamedTuple):
 
 
 def predict(grey: np.ndarray, x: float, y: float, radius: float) -> Prediction:
+    maps, chances = _run(MODEL, cut_crop(grey, x, y, radius, CROP_SIZE))
     scale = CROP_WIDTH * radius / CROP_SIZE
-    left, top = x - scale * (CROP_SIZE - 1) / 2, y - scale * (CROP_SIZE - 1) / 2
+    return Prediction(maps[0], chances[0], scale, (x - scale * (CROP_SIZE - 1) / 2, y - scale * (CROP_SIZE - 1) / 2))
+
+
+def chance_of_eye(grey: np.ndarray, x: float, y: float, radius: float) -> float:
+    """A rough opinion, at a twentieth of the cost of `predict`, on whether an eye is there, open or shut."""
+    return _run(SCREEN_MODEL, cut_crop(grey, x, y, radius, SCREEN_SIZE))[0].item()
+
+
+def cut_crop(grey: np.ndarray, x: float, y: float, radius: float, size: int) -> np.ndarray:
     # Sampled twice as finely and then averaged, so that lashes do not alias.
-    warp = np.array([[scale / 2, 0, left - scale / 4], [0, scale / 2, top - scale / 4]])
+    step = CROP_WIDTH * radius / (2 * size)
+    warp = np.array([[step, 0, x - step * (size - 0.5)], [0, step, y - step * (size - 0.5)]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(grey, warp, (2 * CROP_SIZE, 2 * CROP_SIZE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    crop = cv2.resize(fine, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)
-    maps, chances = cast(list[np.ndarray], _session().run(None, {"crop": standardised(crop)[None, None]}))
-    return Prediction(maps[0], chances[0], scale, (left, top))
+    fine = cv2.warpAffine(grey, warp, (2 * size, 2 * size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA)
 
 
 def standardised(crop: np.ndarray) -> np.ndarray:
@@ -57,8 +66,12 @@ def standardised(crop: np.ndarray) -> np.ndarray:
     return toned
 
 
+def _run(model: Path, crop: np.ndarray) -> list[np.ndarray]:
+    return cast(list[np.ndarray], _session(model).run(None, {"crop": standardised(crop)[None, None]}))
+
+
 @cache
-def _session() -> onnxruntime.InferenceSession:
+def _session(model: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(MODEL.read_bytes(), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model.read_bytes(), options, providers=["CPUExecutionProvider"])

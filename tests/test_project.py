@@ -1,0 +1,83 @@
+import ast
+import importlib.util
+import json
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LAYERS = {"errors": 0, "configs": 1, "capture": 2, "pipeline": 3, "sinks": 4, "evaluation": 4, "cli": 5}
+PACKAGES = [ROOT / name for name in LAYERS if name != "errors"]
+SHIPPED = [
+    path.relative_to(ROOT)
+    for path in (*ROOT.glob("*.py"), *(path for package in PACKAGES for path in package.rglob("*.*")))
+    if "__pycache__" not in path.parts
+]
+
+
+def imports_of(path):
+    package = ".".join(("irisgate", *path.parent.parts))
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield importlib.util.resolve_name("." * node.level + (node.module or ""), package).split(".")
+        elif isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+
+
+def modules():
+    return (path for path in SHIPPED if path.suffix == ".py" and len(path.parts) > 1)
+
+
+def test_imports_run_one_way():
+    backwards = [
+        (str(path), ".".join(name))
+        for path in modules()
+        for name in imports_of(path)
+        if name[0] == "irisgate" and name[1] != path.parts[0] and LAYERS[name[1]] >= LAYERS[path.parts[0]]
+    ]
+    assert backwards == []
+
+
+def test_in_the_pipeline_only_the_stream_knows_of_processes_and_sockets():
+    plain = (path for path in modules() if path.parts[0] == "pipeline" and path.parts[1] != "stream")
+    assert [path for path in plain for name in imports_of(path) if name[0] in ("zmq", "multiprocessing")] == []
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    program = "import sys, irisgate.cli.main as main; main.build_app(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "cv2", "numba", "onnxruntime", "av", "aiohttp"} & set(loaded)
+
+
+def test_links_in_the_docs_lead_somewhere():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text("utf-8"))]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    copy = tmp_path_factory.mktemp("checkout")
+    for path in (*SHIPPED, Path("pyproject.toml"), Path("README.md")):
+        (copy / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, copy / path)
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", copy], check=True, capture_output=True)
+    return zipfile.ZipFile(next((copy / "dist").glob("*.whl")))
+
+
+def test_the_wheel_holds_every_module_and_data_file_under_one_name(wheel):
+    packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    assert packed == {f"irisgate/{path.as_posix()}" for path in SHIPPED}
+
+
+def test_the_wheel_runs_the_demo_outside_the_checkout(wheel, tmp_path, cli):
+    wheel.extractall(tmp_path)  # `python -m` looks in the working folder first
+    cli("run", "demo", "--end", 0.5, "--jsonl", "out.jsonl", cwd=tmp_path)
+    results = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert results and all(result["eyes"] for result in results)
+    assert list((tmp_path / "irisgate").rglob("*.nbi")), "the kernels were not compiled from the wheel's files"

@@ -1,0 +1,48 @@
+"""Time every feature through every interface, beside the peers. Run it on a quiet machine.
+
+python -m tools.benchmark DATA SAMPLES [--only PART]...
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+GALLERY_SIZES = (100, 10_000, 1_000_000)
+PARTS = ("stream", "commands", "browser", "matcher", "stages", "frames", "open-iris")
+
+
+def main(
+    data: Path, samples: Path, only: Annotated[list[str] | None, typer.Option(help=", ".join(PARTS))] = None
+) -> None:
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # as the commands do, before numpy loads
+    data, samples = data.resolve(), samples.resolve()
+    clip = samples / "eyeloop_human_3blink.mp4"
+    for part in only or PARTS:
+        match part:
+            case "stream":
+                _tool("benchmark_stream", "--clip", clip)
+            case "browser":
+                _tool("display_cost", clip)
+            case "matcher":
+                for size in GALLERY_SIZES:
+                    _tool("matcher_speed", data, "--templates", size)
+            case "commands" | "stages" | "frames" | "open-iris":
+                from .benchmark_commands import commands
+                from .benchmark_frames import frames, open_iris, stages
+
+                {"commands": commands, "stages": stages, "frames": frames, "open-iris": open_iris}[part](data, samples)
+            case _:
+                raise typer.BadParameter(f"{part} is not one of {', '.join(PARTS)}")
+
+
+def _tool(name: str, *arguments: object) -> None:
+    print(flush=True)
+    subprocess.run([sys.executable, "-m", f"tools.{name}", *map(str, arguments)], check=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
