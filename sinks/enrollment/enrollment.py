@@ -16,7 +16,6 @@ SIDES: tuple[Side, ...] = ("left", "right")
 LOST_SECONDS = 3.0  # far longer than a blink, and long enough for someone else to step up
 PAIRS_TO_BELIEVE = 3  # frames with two eyes; fewer may be a false detection beside the one real eye
 CREDIBLE_SHARE = 0.2  # of the main eye's frames: so many poor frames of another eye are no accident
-CLEAR_AREA = 40  # percent of the iris; with less in view, one frame may fail to match its own eye
 PATIENCE = 3  # times the usual watch, for someone whose lids hide much of the iris
 
 
@@ -116,13 +115,16 @@ class Enrollment:
         main = [group for group in self._main_groups().values() if group]
         if len(main) == 2 and main[0] is main[1]:
             raise Refused("same_eye", "the left and the right eye in the picture are one and the same")
-        others = [group for group in self._groups if group not in main and self._is_credible(group)]
-        if main and any(all(group.differs_from(known) for known in main) for group in others):
+        if main and any(self._is_stranger(group, main) for group in self._groups if group not in main):
             raise Refused("another_eye", "another eye appeared during the attempt, so it was abandoned")
 
+    def _is_stranger(self, group: Group, main: list[Group]) -> bool:
+        likeness = max(group.likeness(known) for known in main)
+        return likeness <= 0.5 if self._is_credible(group) else bool(group.good) and likeness == 0
+
     def _is_credible(self, group: Group) -> bool:
-        """A faulty outline matches nothing either. A few doubtful frames are left out, and prove nothing."""
-        if len(group.good) > 1 or any(sample.values["usable_area"] >= CLEAR_AREA for sample in group.good):
+        """A faulty outline matches nothing either, so a few doubtful frames prove less. They are never stored."""
+        if len(group.good) > 1 or group.best[0].ample:
             return True
         lasting = group.size >= max(2, CREDIBLE_SHARE * self._groups[0].size)
         if group.began == min(other.began for other in self._groups):  # the eye that the attempt locked on

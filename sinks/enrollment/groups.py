@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import product
+from statistics import fmean
 from typing import Self
 
 from ...capture.frame import Side
@@ -34,10 +35,9 @@ class Group:
     def holds(self, sample: Sample) -> bool:
         return any(same_eye(sample.template, kept.template) for kept in (self.latest, *self.best))
 
-    def differs_from(self, other: Self) -> bool:
-        """Failing to match is not enough: a wide pupil can do that. Most pairs must be as far apart as strangers."""
-        alike = [same_eye(a.template, b.template, STRANGER_RATE) for a, b in product(self.best, other.best)]
-        return 2 * sum(alike) <= len(alike)
+    def likeness(self, other: Self) -> float:
+        """The share of pairs that are nearer than strangers. One eye can fail to match itself and be that."""
+        return fmean(same_eye(a.template, b.template, STRANGER_RATE) for a, b in product(self.best, other.best))
 
 
 def sort_in(groups: list[Group], sample: Sample) -> list[Group]:
