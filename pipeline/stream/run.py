@@ -31,6 +31,7 @@ LONGEST_TICK = 1.0  # the run's clock stands still while the run itself is suspe
 DEFAULT_WORKERS = 4  # about as many as one decoder can feed
 # A file's frames are handled in rounds: each wake-up costs more than a frame's messages do, and empties the caches.
 ROUND_SECONDS = 0.006
+MAX_SLOTS = 160  # each takes a descriptor, of which macOS allows 256
 FILE_DEPTH = 8  # frames that a worker holds, so that it never idles; a live frame would only grow old there
 
 
@@ -56,7 +57,7 @@ class Run:
     def __enter__(self) -> Self:
         with self.resources:
             self.folder = self.resources.enter_context(run_folder())
-            slot_count = 2 * self._workers * FILE_DEPTH + self.settings.stream.live_backlog + 4
+            slot_count = min((self._workers + 1) * FILE_DEPTH + self.settings.stream.live_backlog, MAX_SLOTS)
             kind = WatchedFeed if is_device(self._spec) else Feed
             self._feed = kind(self._spec, slot_count, self.folder, self.settings, self.status)
             self.sinks = Sinks(self.settings.stream.stall_timeout, self.status)

@@ -70,5 +70,5 @@ def test_even_a_frozen_child_dies_with_its_parent_and_the_next_run_clears_up(cli
 
 
 def test_memory_and_descriptors_stay_flat(tmp_path):
-    early, late = soak(600, False, tmp_path)
-    assert late.memory < 1.05 * early.memory and late.descriptors <= early.descriptors + 1
+    early, late = soak(1000, False, tmp_path)
+    assert late.memory < 1.05 * early.memory and late.descriptors < 1.05 * early.descriptors

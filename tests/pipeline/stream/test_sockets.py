@@ -63,7 +63,7 @@ def test_a_socket_file_is_owner_only_and_takes_nothing_over(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes").write_text("precious")
     with Sockets() as sockets:
-        sockets.bind(zmq.PUB, "ipc://socket")
+        _in_use = sockets.bind(zmq.PUB, "ipc://socket")
         assert stat.S_IMODE((tmp_path / "socket").stat().st_mode) & 0o077 == 0
         with pytest.raises(IrisgateError, match="already in use"):
             sockets.bind(zmq.PUB, "ipc://socket")
