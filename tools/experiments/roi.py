@@ -18,6 +18,9 @@ from irisgate.pipeline.result import Reason
 from irisgate.pipeline.segmentation.roi_clustering.clusters import reduce_by_clustering
 from irisgate.pipeline.segmentation.roi_clustering.method import localise
 from irisgate.pipeline.segmentation.roi_clustering.regions import binarise, candidate_regions
+from irisgate.pipeline.segmentation.steps.eyelids import locate_eyelids
+from irisgate.pipeline.segmentation.steps.lashes import mark_predicted_lashes
+from irisgate.pipeline.segmentation.steps.occlusions import masked_eye
 from irisgate.pipeline.segmentation.steps.polar import Box
 from irisgate.pipeline.segmentation.steps.window import search_window
 
@@ -70,7 +73,10 @@ def run(grey: np.ndarray, darkness: Darkness, clustering: bool) -> tuple[list[Bo
     enhanced = cv2.equalizeHist(window.pixels)
     dark = darkness(enhanced)
     boxes = candidate_regions(enhanced, reduce_by_clustering(dark) if clustering else dark)
-    return boxes, localise(grey, window, boxes)
+    if not boxes:
+        return boxes, Reason.NO_IRIS
+    pupil, iris = localise(window, boxes)
+    return boxes, masked_eye(grey, None, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def segment(grey: np.ndarray, detection: Detection | None) -> Segmentation | Rea
     if inner is None or outer is None:
         return Reason.NO_IRIS
     pupil, iris = window.boundary(contour(centre, inner)), window.boundary(contour(centre, under_lids(outer)))
-    return masked_eye(grey, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
+    return masked_eye(grey, detection, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
 
 
 def enhance(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

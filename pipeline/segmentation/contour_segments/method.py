@@ -29,4 +29,4 @@ def segment(grey: np.ndarray, detection: Detection | None) -> Segmentation | Rea
         return Reason.NO_IRIS
     limbus_ellipse = fit_ellipse(np.concatenate([detected, infer_limbus_points(detected, pupil_ellipse)]))
     pupil, iris = window.boundary(pupil_ellipse.contour), window.boundary(limbus_ellipse.contour)
-    return masked_eye(grey, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
+    return masked_eye(grey, detection, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)

@@ -27,7 +27,7 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
     pupil = window.boundary(pupil_contour(window.pixels, pupil_circle))
     iris = window.boundary(limbus_contour(window.pixels, limbus_circle))
     eyelids = integrate_eyelids(grey, pupil, iris)
-    return masked_eye(grey, pupil, iris, eyelids, mark_inferred_lashes)
+    return masked_eye(grey, detection, pupil, iris, eyelids, mark_inferred_lashes)
 
 
 def integrate_eyelids(grey: np.ndarray, pupil: Boundary, iris: Boundary) -> Eyelids:

@@ -18,7 +18,7 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
     if boundaries is None:
         return Reason.NOT_CONVERGED
     eyelids = locate_eyelids(grey, *boundaries)
-    return masked_eye(grey, *boundaries, eyelids, mark_predicted_lashes)
+    return masked_eye(grey, detection, *boundaries, eyelids, mark_predicted_lashes)
 
 
 def find_boundaries(grey: np.ndarray, detection: Detection) -> tuple[Boundary, Boundary] | None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ...eye import Segmentation
+from ...eye import Boundary, Segmentation
 from ...gate.verdict import Detection
 from ...result import Reason
 from ..steps.eyelids import locate_eyelids
@@ -26,18 +26,18 @@ def segment(grey: np.ndarray, detection: Detection | None) -> Segmentation | Rea
     enhanced = cv2.equalizeHist(window.pixels)
     dark = reduce_by_clustering(binarise(enhanced))
     regions = candidate_regions(enhanced, dark)
-    return localise(grey, window, regions)
-
-
-def localise(grey: np.ndarray, window: Window, regions: list[Box]) -> Segmentation | Reason:
-    """The best pupil that is centred in any of the regions, and the limbus about it (section 4.4)."""
     if not regions:
         return Reason.NO_IRIS
+    pupil, iris = localise(window, regions)
+    return masked_eye(grey, detection, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
+
+
+def localise(window: Window, regions: list[Box]) -> tuple[Boundary, Boundary]:
+    """The best pupil that is centred in any of the regions, and the limbus about it (section 4.4)."""
     pixels = fill_reflections(window.pixels)
     pupils = [find_pupil(pixels, region, _radii_within(region), COARSE_STEP) for region in regions]
     circle, _ = max(pupils, key=lambda found: found[1])
-    pupil, iris = window.boundary(circle.contour), window.boundary(find_limbus(pixels, circle).contour)
-    return masked_eye(grey, pupil, iris, locate_eyelids(grey, pupil, iris), mark_predicted_lashes)
+    return window.boundary(circle.contour), window.boundary(find_limbus(pixels, circle).contour)
 
 
 def fill_reflections(pixels: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...eye import Boundary, Eyelids, Mask, Segmentation
+from ...gate.verdict import Detection
 from ...result import Reason
 from .iris_halves import IrisHalves, mark_glints, split_iris
 from .mask import annulus_mask
@@ -14,9 +15,14 @@ MarkLashes = Callable[[np.ndarray, Mask, IrisHalves], None]
 
 
 def masked_eye(
-    grey: np.ndarray, pupil: Boundary, iris: Boundary, eyelids: Eyelids, mark_lashes: MarkLashes | None
+    grey: np.ndarray,
+    detection: Detection | None,
+    pupil: Boundary,
+    iris: Boundary,
+    eyelids: Eyelids,
+    mark_lashes: MarkLashes | None,
 ) -> Segmentation | Reason:
-    confidence = judge(grey, pupil, iris, eyelids)
+    confidence = judge(grey, pupil, iris, eyelids, detection)
     if isinstance(confidence, Reason):
         return confidence
     mask = annulus_mask(grey.shape, pupil, iris, eyelids)

@@ -8,22 +8,27 @@ from pathlib import Path
 import numpy as np
 
 from ...eye import Boundary, Eyelids
+from ...gate.verdict import SURE, Detection
 from ...result import Reason
 from .evidence import Evidence, gather_evidence, share
 
 WEIGHTS_FILE = Path(__file__).with_name("plausibility.json")
 LEAST_CONFIDENCE = 0.4
+WEAK_DETECTION = 5.0  # log-odds lost for each unit by which the gate's score falls short of SURE
 LEAST_RADIUS = 18  # pixels: in fewer, any speck looks like an eye
 LEAST_PUPIL_SEEN = 0.3  # share of its outline that is between the lids
 
 
-def judge(grey: np.ndarray, pupil: Boundary, iris: Boundary, eyelids: Eyelids) -> float | Reason:
+def judge(
+    grey: np.ndarray, pupil: Boundary, iris: Boundary, eyelids: Eyelids, detection: Detection | None
+) -> float | Reason:
     """The confidence, by logistic regression on the evidence, or why this is no open eye."""
     evidence = gather_evidence(grey, pupil, iris) if well_formed(pupil, iris) else None
     if evidence is None:
         return Reason.NO_IRIS
     weights, bias = _model()
-    confidence = 0.5 + 0.5 * math.tanh((weights @ evidence + bias) / 2)
+    doubt = 0.0 if detection is None else WEAK_DETECTION * max(SURE - detection.score, 0)
+    confidence = 0.5 + 0.5 * math.tanh((weights @ evidence + bias - doubt) / 2)
     if confidence < LEAST_CONFIDENCE:
         return Reason.NO_IRIS
     return confidence if _share_seen(pupil, eyelids) >= LEAST_PUPIL_SEEN else Reason.EYE_CLOSED

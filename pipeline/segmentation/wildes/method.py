@@ -29,7 +29,7 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
         return Reason.NO_IRIS
     pupil, iris = window.boundary(pupil_circle.contour), window.boundary(limbus_circle.contour)
     eyelids = vote_for_eyelids(grey, pupil, iris)
-    return masked_eye(grey, pupil, iris, eyelids, mark_lashes=None)
+    return masked_eye(grey, detection, pupil, iris, eyelids, mark_lashes=None)
 
 
 def vote_for_pupil(pixels: np.ndarray) -> Circle | None:

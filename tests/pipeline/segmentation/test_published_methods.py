@@ -12,7 +12,7 @@ from irisgate.capture.frame import Frame
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.pipeline import PipelineSettings
 from irisgate.pipeline.eye import OCCLUDED
-from irisgate.pipeline.gate.verdict import Detection
+from irisgate.pipeline.gate.verdict import SURE, Detection
 from irisgate.pipeline.process import process
 from irisgate.pipeline.result import Reason
 from irisgate.pipeline.segmentation.methods import METHODS, load_method
@@ -54,7 +54,9 @@ def test_finds_the_rendered_eye_and_the_same_again(method, eye):
 def test_works_at_any_scale_from_a_rough_detection(method, scale, eye):
     grey = cv2.resize(eye.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     pupil, iris = (np.multiply(circle, scale) for circle in (eye.pupil, eye.iris))
-    found = load_method(method)(grey, Detection(pupil[0] + 0.1 * iris[2], pupil[1] - 0.1 * iris[2], 1.15 * iris[2]))
+    found = load_method(method)(
+        grey, Detection(pupil[0] + 0.1 * iris[2], pupil[1] - 0.1 * iris[2], 1.15 * iris[2], SURE)
+    )
     assert_near(found.pupil, pupil, 0.035 * iris[2])
     assert_near(found.iris, iris, 0.08 * iris[2])
 
@@ -63,8 +65,16 @@ def test_works_at_any_scale_from_a_rough_detection(method, scale, eye):
 def test_each_of_two_eyes_is_found_at_its_own_detection(method, eye):
     grey, width = np.hstack([eye.pixels, eye.pixels]), eye.pixels.shape[1]
     for shift in (0, width):
-        found = load_method(method)(grey, Detection(eye.pupil.x + shift, eye.pupil.y, eye.iris.radius))
+        found = load_method(method)(grey, Detection(eye.pupil.x + shift, eye.pupil.y, eye.iris.radius, SURE))
         assert found.pupil.x == pytest.approx(eye.pupil.x + shift, abs=2)
+
+
+def test_a_weak_detection_lowers_the_confidence(eye):
+    sure, weak = (
+        load_method("pull-push")(eye.pixels, Detection(eye.pupil.x, eye.pupil.y, eye.iris.radius, score))
+        for score in (SURE, SURE / 2)
+    )
+    assert weak.confidence < sure.confidence
 
 
 @each_method
@@ -72,7 +82,7 @@ def test_refuses_shut_lids_and_a_drawn_ring(method, eye):
     ring = np.full_like(eye.pixels, 220)
     for radius, level in ((eye.iris.radius, 110), (eye.pupil.radius, 15)):
         cv2.circle(ring, (round(eye.pupil.x), round(eye.pupil.y)), round(radius), level, cv2.FILLED, cv2.LINE_AA)
-    where_it_was = Detection(eye.pupil.x, eye.pupil.y, eye.iris.radius, remembered=True)
+    where_it_was = Detection(eye.pupil.x, eye.pupil.y, eye.iris.radius, SURE)
     for grey in (render_still(person=2, openness=0).pixels, ring):
         assert isinstance(load_method(method)(grey, where_it_was), Reason)
 
@@ -83,7 +93,7 @@ def test_refuses_shut_lids_and_a_drawn_ring(method, eye):
 def test_pictures_of_nothing_get_a_reason(method, shape):
     random = np.random.default_rng(0)
     noise = random.integers(0, 256, shape, np.uint8)
-    detections = [Detection(shape[1] / 2, shape[0] / 2, 30.0), Detection(-40.0, shape[0] + 40.0, 200.0)]
+    detections = [Detection(shape[1] / 2, shape[0] / 2, 30.0, SURE), Detection(-40.0, shape[0] + 40.0, 200.0, SURE)]
     for grey in (np.zeros(shape, np.uint8), noise, cv2.equalizeHist(cv2.GaussianBlur(noise, (0, 0), 4))):
         for detection in detections + [None] * METHODS[method].finds_eye:
             assert isinstance(load_method(method)(grey, detection), Reason)
