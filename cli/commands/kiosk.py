@@ -1,5 +1,4 @@
 import signal
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +11,8 @@ from ..pipeline_options import Config, Encoder, Method, Workers
 from ..run_log import log, logging_to_stderr
 from ..source_options import with_source_options
 from ..stream_options import Key, LogJson, ServerKey
+
+ENDLESS = 10**9  # passes of a clip
 
 
 @with_source_options()
@@ -46,7 +47,7 @@ def command(
 
     spec = one_source(source, named_source)
     if not is_device(spec):  # a clip stands in for a camera
-        source_options |= {"realtime": True, "loop": source_options["loop"] or sys.maxsize}
+        source_options |= {"realtime": True, "loop": source_options["loop"] or ENDLESS}
     settings = load_settings(
         config or "kiosk",
         source=source_options,

@@ -1,4 +1,5 @@
 import re
+import time
 import urllib.error
 
 import cv2
@@ -106,3 +107,12 @@ def test_a_day_at_the_kiosk(kiosk, open_page):
         expect(operator.locator("#matcher")).to_have_text("Matcher up to date", **WAIT)
         assert central.people() == {}
     assert list((kiosk.folder / "records").iterdir()) == []
+
+
+def test_a_clip_shorter_than_an_attempt_plays_in_a_loop(tmp_path):
+    with KioskService("demo", tmp_path / "g.db", "--end", 0.5) as kiosk:
+        kiosk.command("start", id="ann", eyes="right")
+        deadline = time.monotonic() + 90
+        while not (people := kiosk.command("people")["people"]) and time.monotonic() < deadline:
+            time.sleep(0.1)
+    assert people == [{"id": "ann", "sides": ["right"]}]
