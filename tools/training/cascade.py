@@ -72,7 +72,7 @@ def main(data: Path, work: Path, samples: int = 16000, seed: int = 0, out: Path 
 
 
 def _rescaled(cascade: Cascade, typical: float) -> Cascade:
-    """Scores run from 0 at the last floor as trained to 1 at `typical`, so the gate's thresholds outlast a retraining."""
+    """Scores run from 0 at the last floor as trained to 1 at `typical`, so thresholds outlast a retraining."""
     least = cascade.floors[-1]
     tables = cascade.tables.copy()
     tables[0] -= least
