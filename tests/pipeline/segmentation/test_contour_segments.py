@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from irisgate.pipeline.segmentation.contour_segments.assembly import Segment, assemble, beginning_segment
-from irisgate.pipeline.segmentation.contour_segments.detectors import feature_values, integrate_channels
+from irisgate.pipeline.segmentation.contour_segments.detectors import DARK_FLOOR, feature_values, integrate_channels
 from irisgate.pipeline.segmentation.contour_segments.ellipse_rays import reach
 from irisgate.pipeline.segmentation.contour_segments.limbus import infer_limbus_points
 from irisgate.pipeline.segmentation.contour_segments.segments import cut_segments
@@ -55,4 +55,4 @@ def test_a_feature_is_the_difference_of_two_box_means_in_the_patch():
     pixels[:, 20:] = 112
     right_less_left = np.array([[1, 8, 0, 17, 17, 0, 0, 8, 17]])
     values = feature_values(integrate_channels(pixels), np.array([[20, 0], [39, 39]]), right_less_left)
-    assert values[0] == pytest.approx([np.log(2), 0], abs=1e-5)
+    assert values[0] == pytest.approx([np.log((112 - 48 + DARK_FLOOR) / DARK_FLOOR), 0], abs=1e-5)
