@@ -34,7 +34,7 @@ def main(data: Path, images: int | None = None, seed: int = 0) -> None:
     paths = first_eyes(data / "lamp/test", images)
     detections = [detect(read_grey(path))[:1] for path in paths]
     print_table(
-        "`lamp/test`, ordinal code, all from the gate's best detection. The paper puts `pull-push` first on each count.",
+        "`lamp/test`, ordinal code, from the gate's best detection. The paper puts `pull-push` first on each count.",
         ("Method", "EER", "d'", "Log-AUC", "No eye", "CPU, the method alone"),
         (compare(method, paths, detections) for method in ("pull-push", "daugman", "wildes")),
     )
