@@ -2,16 +2,11 @@ import base64
 import json
 import shutil
 import subprocess
-from itertools import islice
 from pathlib import Path
 
 import pytest
 
 import irisgate
-from irisgate.capture.sources.demo import open_demo
-from irisgate.configs.pipeline import PipelineSettings
-from irisgate.pipeline.gate.tracking import Gate
-from irisgate.pipeline.process import process
 from irisgate.pipeline.templates.compare import align
 from irisgate.pipeline.templates.template import LAYOUTS, Template
 from tools.stream_servers import free_port
@@ -40,7 +35,7 @@ def test_node_reproduces_them():
 
 
 @needs_node
-def test_the_node_client_reads_a_live_stream(cli, tmp_path):
+def test_the_node_client_reads_a_live_stream(irisgate_command, tmp_path):
     shutil.copy(DOCS / "golden-templates.json", tmp_path)
     folder = shutil.copytree(DOCS / "node", tmp_path / "node")
     install = [
@@ -54,13 +49,18 @@ def test_the_node_client_reads_a_live_stream(cli, tmp_path):
     if subprocess.run(install, cwd=folder, capture_output=True, timeout=240).returncode:
         pytest.skip("npm could not install zeromq and @msgpack/msgpack")
     endpoint = f"tcp://127.0.0.1:{free_port()}"
-    with subprocess.Popen(["node", "client.mjs", endpoint], cwd=folder, stdout=subprocess.PIPE) as client:
+    run = [*irisgate_command, "run", "demo", "--end", "0.2", "--workers", "1", "--publish", endpoint, "--wait-for", "2"]
+    with (
+        subprocess.Popen(["node", "client.mjs", endpoint], cwd=folder, stdout=subprocess.PIPE) as client,
+        subprocess.Popen(run) as publisher,
+        irisgate.Subscriber(endpoint, "template", timeout=120, connect_timeout=120) as stream,
+    ):
         try:
-            cli("run", "demo", "--end", 0.2, "--workers", 1, "--publish", endpoint, "--wait-for", 1)
+            templates = [message.template() for message in stream]
             printed = client.communicate(timeout=60)[0].splitlines()
+            assert (publisher.wait(60), len(templates)) == (0, 6)
         finally:
             client.kill()
-    gate, frames = Gate(settings := PipelineSettings()), islice(open_demo("demo", 0).frames, 6)
-    templates = [process(frame, settings, gate.check(frame)).templates[0] for frame in frames]
+            publisher.kill()
     expected = [irisgate.compare(template, templates[0]) for template in templates]
     assert [json.loads(line)["distance"] for line in printed] == pytest.approx(expected, abs=1e-9)
