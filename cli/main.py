@@ -1,5 +1,6 @@
 """The `irisgate` command. Each module in `commands` is one subcommand, and imports its heavy parts when it runs."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -33,6 +34,8 @@ def main() -> None:
     # The pool is the parallelism. Children inherit these, and numpy reads them when it is first imported.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show must not fail a job
     try:
         build_app()(prog_name="irisgate")
     except IrisgateError as error:

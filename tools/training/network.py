@@ -26,6 +26,8 @@ from .network_negatives import Negatives
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
 EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 7
 EITHER_SCENE = -100
+# Added to each Map's logits on export, since the loss does not aim at overlap itself. Chosen by IoU on the train splits.
+MAP_OFFSETS = (0.0, 0.15, -0.3, 0.0)
 
 
 def main(
@@ -67,6 +69,12 @@ def main(
             print(step, np.mean(losses[-200:], 0).round(4), f"{time.process_time() - started:.0f} s", flush=True)
 
     torch.save(network.state_dict(), work / f"{out.stem}.pt")
+    _export(network, out)
+
+
+def _export(network: IrisNetwork, out: Path) -> None:
+    with torch.no_grad():
+        network.maps.bias += torch.tensor(MAP_OFFSETS).repeat_interleave(4)
     export(WithChances(network), CROP_SIZE, ["maps", "chances"], out)
 
 
