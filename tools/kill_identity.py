@@ -65,7 +65,8 @@ def _kiosk_round(local: Path, matcher: MatcherService, number: int, chance: rand
 
     with KioskService(f"demo:{number}", local, "--matcher", matcher.endpoint) as kiosk:
         kiosk.command("start", id=person, eyes="left")
-        enrolled = enrolled_within(chance.uniform(1, 3))
+        # Half the kills come during the capture, and half just as it has been stored, however slow the machine.
+        enrolled = enrolled_within(chance.choice((chance.uniform(0, 2), 60)))
         if number % 2:
             matcher.kill()
             enrolled = enrolled_within(chance.uniform(0, 3))
@@ -117,7 +118,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         counts = kill_and_check(Path(folder), arguments.kills, arguments.kiosk)
     print(counts)
-    sys.exit(any(number for name, number in counts.items() if name != "acknowledged"))
+    sys.exit(not counts.pop("acknowledged") or any(counts.values()))
 
 
 if __name__ == "__main__":
