@@ -10,7 +10,7 @@ LONGEST_RUN = 0.25  # of the picture's shorter side; anything wider is overexpos
 
 def remove_reflections(grey: np.ndarray) -> np.ndarray:
     """A copy with the bright spots filled in from around them. Meant for a downsampled picture or a crop."""
-    return _fill(np.require(grey, requirements="CW"), max(int(LONGEST_RUN * min(grey.shape)), 1))
+    return _fill(np.require(grey, requirements=("C", "W")), max(int(LONGEST_RUN * min(grey.shape)), 1))
 
 
 @njit(cache=True, nogil=True)

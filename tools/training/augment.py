@@ -39,8 +39,8 @@ def eye_crop(example: Example, framing: Framing, rng: Generator) -> Crop:
             layer[:] = layer[::-1].copy()  # eye trackers mount one of their cameras upside down
         view.centre[1] = framing.size - 1 - view.centre[1]
     grey = photograph(view.grey, rng, 0.4 if gentle else 1)
-    if not example.shut and rng.random() < 0.035:
-        grey = masked_for_record(grey, view.iris, view.opening, rng)
+    if not example.shut and rng.random() < 0.05:
+        grey = masked_for_record(grey, view, rng)
     if rng.random() < 0.15:
         in_frame *= cut_by_frame(grey, view.centre, view.radius, rng)
     showing = 0.0 if example.shut else float((view.pupil * view.opening).sum() / (view.pupil.sum() + 1e-6))
@@ -60,8 +60,6 @@ def drawn_decoy(backdrop: np.ndarray, rng: Generator) -> np.ndarray:
     scene = backdrop.copy() if rng.random() < 0.4 else np.full_like(backdrop, rng.integers(60, 256))
     x, y = (size / 2 + rng.normal(0, size / 40, 2)).astype(int).tolist()
     radius, shade = size * rng.uniform(0.22, 0.42), float(scene.mean())
-    if rng.random() < 0.15:
-        cv2.ellipse(scene, (x, y), (int(2 * radius), int(1.1 * radius)), 0, 0, 360, rng.uniform(180, 255), -1)
     for _ in range(rng.choice([0, 1, 2, 2, 2, 2, 3])):
         shade *= rng.uniform(0.05, 0.8) if rng.random() < 0.85 else 1.5
         outline = -1 if rng.random() < 0.75 else int(rng.integers(1, size // 10))

@@ -6,6 +6,8 @@ from numpy.random import Generator
 
 from irisgate.capture.formats.iso_export import EYELID_GREY, SCLERA_GREY
 
+from .augment_eye import View
+
 _NOISE = np.random.default_rng(0).standard_normal((512, 512), np.float32)
 
 
@@ -34,14 +36,16 @@ def photograph(scene: np.ndarray, rng: Generator, strength: float = 1.0) -> np.n
     return cv2.convertScaleAbs(np.clip(scene, 0, min(rng.uniform(0.85, 1.6), 1)), alpha=255)
 
 
-def masked_for_record(grey: np.ndarray, iris: np.ndarray, opening: np.ndarray, rng: Generator) -> np.ndarray:
+def masked_for_record(grey: np.ndarray, view: View, rng: Generator) -> np.ndarray:
     """An ISO "cropped and masked" image: sclera and lids painted flat."""
-    over_iris = cv2.dilate(iris, np.ones((3, 3))) > 0
-    rows = np.flatnonzero((opening * iris > 0.5).any(1))
-    between = np.isin(np.arange(len(grey)), rows)[:, None]
-    lid = np.where(over_iris, 1 - opening, ~between) * (rng.random() < 0.7)
-    painted = (grey * iris + SCLERA_GREY * (1 - iris)) * (1 - lid) + EYELID_GREY * lid
-    return cv2.convertScaleAbs(painted)
+    rows, columns = np.indices(grey.shape)
+    seen = view.opening * view.iris > 0.5
+    bend = (columns - view.centre[0]) ** 2 / view.radius
+    upper, lower = rows - bend * rng.uniform(0, 0.4), rows + bend * rng.uniform(0, 0.4)
+    between = (upper >= upper[seen].min(initial=np.inf)) & (lower <= lower[seen].max(initial=0))
+    lid = np.where(view.iris > 0, 1 - view.opening, cv2.blur(1.0 - between, (2, 2))) * (rng.random() < 0.8)
+    painted = grey * rng.uniform(0.3, 1) * view.iris + SCLERA_GREY * (1 - view.iris)
+    return cv2.convertScaleAbs(painted * (1 - lid) + EYELID_GREY * lid)
 
 
 def cut_by_frame(grey: np.ndarray, centre: np.ndarray, radius: float, rng: Generator) -> np.ndarray:

@@ -26,7 +26,7 @@ from .network_negatives import Negatives
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
 EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 7
 EITHER_SCENE = -100
-# Added to each Map's logits on export, since the loss does not aim at overlap itself. Chosen by IoU on the train splits.
+# Added to each Map's logits on export, since the loss does not aim at overlap. Chosen by IoU on the train splits.
 MAP_OFFSETS = (0.0, 0.15, -0.3, 0.0)
 
 

@@ -31,7 +31,7 @@ FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.12, zoom=0.14)
 BATCH = 128
 
 
-def main(data: Path, work: Path, eyes: int = 40000, steps: int = 5000, seed: int = 0) -> None:
+def main(data: Path, work: Path, eyes: int = 60000, steps: int = 9000, seed: int = 0) -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     torch.manual_seed(seed)
