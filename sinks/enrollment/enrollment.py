@@ -94,8 +94,8 @@ class Enrollment:
         stated = self._stated_sides()
         if self._pairs >= PAIRS_TO_BELIEVE or self._pairs > self._singles or len(stated) == 2:
             return {side: self._group_of(side) for side in SIDES}
-        side: Side | None = stated[0] if stated else self._side
-        return {side: self._groups[0] if self._groups else None}
+        main = self._groups[0] if self._groups else None
+        return {stated[0]: main} if stated else {self._side: main}
 
     def _stated_sides(self) -> list[Side]:
         """Those that ISO records give."""
