@@ -29,7 +29,8 @@ class Enrollment:
     """Give it frames until `see` returns captures or raises `Refused`. If the frames run out first, call `finish`."""
 
     def __init__(self, settings: Settings, side: Side | None, orientation: dict[str, Any]) -> None:
-        self._settings, self._rules, self._side, self._orientation = settings, settings.identity, side, orientation
+        self._settings, self._rules, self._orientation = settings, settings.identity, orientation
+        self._side: Side | None = side
         self._groups: list[Group] = []
         self._shortfall = Shortfall(settings.quality)
         self._frames = self._pairs = self._singles = 0
