@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .pipeline.templates.compare import compare
     from .sinks.gallery.gallery import Gallery
 
+__version__ = "0.1.0"
 __all__ = ["Gallery", "IrisgateError", "Subscriber", "compare", "encode", "segment"]
 
 # Loaded on first use, so that a program that only subscribes never pays for numba or onnxruntime.

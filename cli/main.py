@@ -5,22 +5,36 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
-
-import typer
+from typing import TYPE_CHECKING
 
 from ..errors import IrisgateError
 from . import commands
 
+if TYPE_CHECKING:
+    import typer
+
 INTERRUPTED = 130
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    import typer  # here, so that Ctrl-C while it loads is as quiet as at any other time
+
     app = typer.Typer(
         help="Iris capture on a live stream: detect, segment, encode, enroll and identify.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,  # its tracebacks can print local variables, and so biometric data
     )
+
+    def show_version(asked: bool) -> None:
+        if asked:
+            print("irisgate", import_module("..", __package__).__version__)
+            raise typer.Exit
+
+    @app.callback()
+    def options(_: bool = typer.Option(False, "--version", callback=show_version, help="Print the release.")) -> None:
+        pass
+
     for module in pkgutil.iter_modules(commands.__path__):
         command = import_module(f".{module.name}", commands.__name__).command
         if isinstance(command, typer.Typer):

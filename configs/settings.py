@@ -54,11 +54,14 @@ def _validated(tables: dict[str, Any], origin: str) -> Settings:
     try:
         return msgspec.convert(tables, Settings)
     except msgspec.ValidationError as error:
-        raise InputError(f"{origin}bad setting: {str(error).replace('`$.', '`')}{_choices(str(error))}") from error
+        raise InputError(f"{origin}bad setting: {str(error).replace('`$.', '`')}{_hint(str(error))}") from error
 
 
-def _choices(message: str) -> str:
-    """msgspec names the setting whose value is not on its list, but not the list."""
+def _hint(message: str) -> str:
+    """msgspec names a key that is out of place, or a value that is not on its list, but not the place or the list."""
+    if key := re.search(r"unknown field `(\w+)`", message):
+        homes = [f"[{name}]" for name, table in get_type_hints(Settings).items() if key[1] in table.__struct_fields__]
+        return f"; it belongs under {' or '.join(homes)}" if homes else ""
     place = re.search(r"`\$\.(\w+)\.(\w+)`$", message)
     kind = get_type_hints(get_type_hints(Settings)[place[1]])[place[2]] if place else None
     return f"; choose one of {', '.join(map(str, get_args(kind)))}" if get_origin(kind) is Literal else ""

@@ -10,6 +10,7 @@ from ..capture.pixels import frame_from_array
 from ..capture.sources.rendered_eye import render_still
 from ..configs.pipeline import EncoderName, MethodName, PipelineSettings
 from ..configs.settings import load_settings
+from ..errors import InputError
 from .eye import Eye, Segmentation
 from .gate.tracking import Gate
 from .gate.verdict import Detection, Verdict
@@ -32,7 +33,12 @@ def segment(image: np.ndarray, method: MethodName = DEFAULTS.method) -> Result:
 
 def encode(image: np.ndarray, eye: Eye, encoder: EncoderName = DEFAULTS.encoder) -> Template:
     """Make the template of an eye that `segment` found in `image`."""
-    return make_template(frame_from_array(image).grey(), eye, encoder)
+    if not isinstance(eye, Eye):
+        raise InputError(f"encode takes one of a result's eyes, not a {type(eye).__name__}")
+    grey = frame_from_array(image).grey()
+    if grey[eye.mask.box].shape != eye.mask.pixels.shape:
+        raise InputError("this eye was found in a larger image; give encode the image that segment had")
+    return make_template(grey, eye, encoder)
 
 
 def process(frame: Frame, settings: PipelineSettings, verdict: Verdict | None = None) -> Result:

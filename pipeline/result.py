@@ -26,7 +26,8 @@ class Result:
     frame: int
     time: float
     time_source: str
-    size: tuple[int, int]  # width, height
+    width: int
+    height: int
     reason: Reason | None = None
     detail: str | None = None  # the cause in words, for a picture that could not be read
     eyes: tuple[Eye, ...] = ()  # left to right
@@ -46,8 +47,8 @@ class Result:
             "frame": self.frame,
             "time": self.time,
             "time_source": self.time_source,
-            "width": self.size[0],
-            "height": self.size[1],
+            "width": self.width,
+            "height": self.height,
             "reason": self.reason and self.reason.value,
             "detail": self.detail,
             "eyes": [eye.to_map() for eye in self.eyes],
@@ -55,12 +56,12 @@ class Result:
 
     def mask(self) -> np.ndarray:
         """An image of the frame's size: 255 usable iris, 128 iris under a lash, shadow or reflection, else 0."""
-        mask = np.zeros(self.size[::-1], np.uint8)
+        mask = np.zeros((self.height, self.width), np.uint8)
         for eye in self.eyes:
             np.maximum(mask[eye.mask.box], eye.mask.pixels, out=mask[eye.mask.box])
         return mask
 
 
-def _origin(frame: Frame) -> tuple[str, int, float, str, tuple[int, int]]:
+def _origin(frame: Frame) -> tuple[str, int, float, str, int, int]:
     height, width = frame.pixels.shape
-    return frame.source, frame.number, frame.time, frame.time_source, (width, height)
+    return frame.source, frame.number, frame.time, frame.time_source, width, height

@@ -1,6 +1,7 @@
 import ast
 import importlib.util
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -9,6 +10,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
+from irisgate.pipeline.kernel_cache import ensure_writable
 
 ROOT = Path(__file__).parents[1]
 LAYERS = {"errors": 0, "configs": 1, "capture": 2, "pipeline": 3, "sinks": 4, "evaluation": 4, "cli": 5}
@@ -52,6 +55,19 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     program = "import sys, irisgate.cli.main as main; main.build_app(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numpy", "cv2", "numba", "onnxruntime", "av", "aiohttp"} & set(loaded)
+
+
+def test_the_release_can_be_asked_for(cli, wheel):
+    release = cli("--version").stdout.split()[1]
+    assert f"irisgate-{release}.dist-info/METADATA" in wheel.namelist()
+
+
+def test_kernels_are_cached_privately_when_nowhere_usual_is_writable(monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not stop root, who may be running this
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
+    ensure_writable()
+    folder = Path(os.environ["NUMBA_CACHE_DIR"])
+    assert folder.is_absolute() and (sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700)
 
 
 def test_links_in_the_docs_lead_somewhere():

@@ -15,13 +15,15 @@ NO_OVERLAP = 1.0  # the distance between templates that share too few usable bit
 
 def compare(a: Template, b: Template) -> float:
     """The distance between two templates: 0 for equal ones, and about 0.45 for different eyes."""
+    if not isinstance(a, Template) or not isinstance(b, Template):
+        raise InputError(f"compare takes two templates, not {type(a).__name__} and {type(b).__name__}")
     return align(a, b)[0]
 
 
 def align(probe: Template, other: Template) -> tuple[float, int]:
     """The distance, and the shift at which `np.roll(probe.code, shift)` lines up with `other`."""
     if probe.version != other.version:
-        raise InputError(f"cannot compare a {probe.version} template with a {other.version} one; use one encoder")
+        raise InputError(f"cannot compare template versions {probe.version} and {other.version}; use one encoder")
     scores, shifts = _best_rotations(probe.code, probe.mask, other.code[None], other.mask[None], *_rules(probe))
     return float(scores[0]), int(shifts[0])
 
@@ -79,7 +81,10 @@ def _best_rotations(
             if typical_bits:
                 # Chance agreement shrinks with the root of the bits compared. Near 0.5 this is Daugman's
                 # rescaling; as a power, it also leaves equal codes at 0.
-                score = 0.5 * (2 * score) ** math.sqrt(compared / typical_bits)
+                power = math.sqrt(compared / typical_bits)
+                if differing and 0.5 + power * (0.5 - 0.25 / score) > scores[row]:
+                    continue  # even this lower bound loses, which spares the slow power
+                score = 0.5 * (2 * score) ** power
             if score < scores[row]:
                 scores[row], shifts[row] = score, turn - max_shift
     return scores, shifts

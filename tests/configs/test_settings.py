@@ -22,6 +22,7 @@ def test_options_override_the_file_and_absent_ones_do_not(tmp_path, saved):
     ("saved", "cause"),
     [
         (b"[pipeline]\nmetod = 'hybrid'", "metod"),
+        (b"workers = 2", r"belongs under \[stream\]"),
         (b"[pipelines]", "pipelines"),
         (b"[pipeline]\nscan_interval = 0", "pipeline.scan_interval"),
         (b"[pipeline]\nmethod = 'magic'", "one of .*pull-push"),

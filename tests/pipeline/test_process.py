@@ -75,3 +75,17 @@ def test_a_real_clip_has_an_eye_except_in_its_blinks(samples):
 def test_real_eyes_match_with_few_errors(iris_data):
     figures = evaluate(iris_data / "lamp/test/images", Settings()).figures
     assert figures["eer_pct"] <= 0.5 and figures["fnmr_pct_at_fmr_1e-4"] <= 1
+
+
+def test_common_mistakes_are_named():
+    grey = render_still().pixels
+    result = irisgate.segment(grey)
+    assert (result.width, result.height) == (640, 480)
+    for mistake, cause in (
+        (lambda: irisgate.segment("eye.png"), "read the file first"),
+        (lambda: irisgate.encode(grey, result), "not a Result"),
+        (lambda: irisgate.encode(grey[:50, :50], result.eyes[0]), "larger image"),
+        (lambda: irisgate.compare(template_of(grey), None), "two templates"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            mistake()
