@@ -17,9 +17,10 @@ def recognise(
     """Verify `person`, or identify if that is None. Print the decision, and exit with 0 only on a match."""
     try:
         decision = _decide(person, source, gallery_file, config, options)
-    except IrisgateError as error:
+    except (IrisgateError, OSError, KeyboardInterrupt) as error:
         if as_json:
-            print(json.dumps({"outcome": "error", "id": None, "score": None, "detail": str(error)}))
+            unknown = dict.fromkeys(("id", "score", "threshold", "side"))
+            print(json.dumps({"outcome": "error", **unknown, "detail": str(error) or "interrupted"}))
         raise
     if as_json:
         print(json.dumps(decision))

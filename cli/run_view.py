@@ -61,7 +61,7 @@ class RunView:
             return
         seconds, frames = time.monotonic() - self._began, status["frames"]
         lines = [
-            f"{frames:,} frames in {seconds:.1f} s, {frames / max(seconds, 0.001):,.0f} a second",
+            f"{frames:,} frame{'s' * (frames != 1)} in {seconds:.1f} s, {frames / max(seconds, 0.001):,.0f} a second",
             f"  with an eye  {status['accepted']:,} ({status['accepted'] / max(frames, 1):.1%})",
             f"  rejected     {_reasons(status) or 'none'}",
         ]
@@ -79,7 +79,7 @@ class RunView:
 
 def _progress(status: dict[str, Any]) -> str:
     if status["state"] == "waiting":
-        return "waiting to start"
+        return "waiting for the workers, and any recorder or awaited subscriber"
     total = f" of {status['length']:,}" if status["length"] else ""
     parts = [f"{status['frames']:,}{total} frames", f"{status['fps']:,.0f}/s", f"{status['accepted']:,} with an eye"]
     if status["live"]:

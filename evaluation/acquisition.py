@@ -33,7 +33,7 @@ def acquire_all(samples: Sequence[Sample], settings: Settings) -> Iterator[Acqui
 
 def main_eye(result: Result) -> int:
     """Of two eyes, the picture is taken to be of the one nearer its middle."""
-    return min(range(len(result.eyes)), key=lambda index: abs(result.eyes[index].iris.x - result.size[0] / 2))
+    return min(range(len(result.eyes)), key=lambda index: abs(result.eyes[index].iris.x - result.width / 2))
 
 
 def acquisition_figures(acquired: Sequence[Acquired]) -> dict[str, Any]:

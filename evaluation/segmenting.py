@@ -35,13 +35,14 @@ class Segmented(NamedTuple):
 
 
 def find_stills(paths: Sequence[Path], out: Path) -> list[Still]:
-    earlier_outputs = [out.resolve() / folder for folder in (MASKS, OVERLAYS)]
     stills: dict[str, Still] = {}
     for given in paths:
         if not given.exists():
             raise InputError(f"{given}: no such file or folder")
         root, files = (given, list_images(given, recursive=True)) if given.is_dir() else (given.parent, [given])
         resolved = root.resolve()
+        outs = [out.resolve(), *(file.parent for file in resolved.glob(f"**/{RESULTS}") if given.is_dir())]
+        earlier_outputs = [each / folder for each in outs for folder in (MASKS, OVERLAYS)]
         for path in files:
             place = path.relative_to(root)
             if any((resolved / place).is_relative_to(folder) for folder in earlier_outputs):

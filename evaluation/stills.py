@@ -23,4 +23,4 @@ def process_still(path: Path, settings: Settings) -> tuple[Frame, Result]:
 
 
 def failed_result(path: Path, reason: Reason, cause: str, number: int = 0) -> Result:
-    return Result(source_name(path), number, 0.0, "none", (0, 0), reason, cause)
+    return Result(source_name(path), number, 0.0, "none", 0, 0, reason, cause)

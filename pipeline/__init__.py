@@ -1,0 +1,3 @@
+from .kernel_cache import ensure_writable
+
+ensure_writable()

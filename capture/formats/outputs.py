@@ -16,6 +16,8 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path} is a folder; give a file's name")
     if path.is_file():
         raise InputError(f"{path} already exists; choose another name, or give --overwrite")
+    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"cannot write {path}: {blocking} is a file, not a folder")
 
 
 def refuse_used_folder(path: Path) -> None:

@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -53,10 +55,15 @@ def command(
         from ...sinks.gallery.gallery import Gallery
 
         try:
-            with Gallery(gallery_file, settings.identity.false_accept_rate) as gallery:
-                settings = suited_to(gallery, settings)
+            with ExitStack() as stack:
+                open_gallery = cache(
+                    lambda: stack.enter_context(Gallery(gallery_file, settings.identity.false_accept_rate))
+                )
+                # A new gallery is made only once there is an eye to put in it.
+                settings = suited_to(open_gallery() if gallery_file.exists() else None, settings)
                 with viewing(source, settings, say) as view:
                     captures = view.run(Enrollment(settings, eye, view.orientation))
+                gallery = open_gallery()
                 paths = record_paths(iso, captures, overwrite, gallery_file) if iso else []
                 gallery.enroll_eyes(person, [capture.entry for capture in captures], replace=replace)
         except Refused as refusal:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from numba.core import event
 
-NOTICE = "compiling kernels for this machine; this happens once after an install, and can take a minute"
+NOTICE = "compiling kernels; each feature does this on its first use after an install, for up to a minute"
 
 
 class _FirstCompilation(event.Listener):

@@ -37,12 +37,12 @@ class View(NamedTuple):
         return attempt.finish()
 
 
-def suited_to(gallery: Gallery, settings: Settings) -> Settings:
+def suited_to(gallery: Gallery | None, settings: Settings) -> Settings:
     """The settings with the gallery's own encoder, unless they name another than the default."""
-    encoder, held = settings.pipeline.encoder, ENCODER_OF_VERSION.get(gallery.version() or "")
+    encoder, held = settings.pipeline.encoder, ENCODER_OF_VERSION.get((gallery and gallery.version()) or "")
     if encoder == "none":
         raise InputError("the encoder 'none' makes no templates, so nobody could be enrolled or identified")
-    if held and encoder not in (held, PipelineSettings().encoder):
+    if gallery and held and encoder not in (held, PipelineSettings().encoder):
         raise InputError(f"{gallery.database.path} holds templates of the encoder {held}, not {encoder}")
     pipeline = msgspec.structs.replace(settings.pipeline, encoder=held or encoder)
     return msgspec.structs.replace(settings, pipeline=pipeline)

@@ -1,5 +1,6 @@
 """The best frame of a capture as an ISO record."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,9 @@ def record_paths(path: Path, captures: Sequence[Capture], overwrite: bool, galle
             raise InputError(f"{each} is the gallery; give the record another name")
         if not overwrite or each.is_dir():
             refuse_existing(each)
+        folder = next(parent for parent in each.absolute().parents if parent.exists())
+        if not (folder.is_dir() and os.access(each if each.exists() else folder, os.W_OK)):
+            raise InputError(f"cannot write {each}: {folder} is not a folder that it can be written in")
     return paths
 
 

@@ -19,8 +19,14 @@ class Refused(IrisgateError):
 
 
 def check_entries(entries: Sequence[EyeEntry]) -> None:
-    if [entry.side for entry in entries] not in ([None], ["left"], ["right"], ["left", "right"], ["right", "left"]):
-        raise InputError("an enrollment is one eye, or a left and a right one")
+    if (sides := [entry.side for entry in entries]) not in (
+        [None],
+        ["left"],
+        ["right"],
+        ["left", "right"],
+        ["right", "left"],
+    ):
+        raise InputError(f"an enrollment is one eye, or a 'left' and a 'right' one, not {sides!r:.60}")
     for entry in entries:
         if not 1 <= len(entry.templates) <= MAX_TEMPLATES_PER_EYE:
             raise InputError(f"an eye has 1 to {MAX_TEMPLATES_PER_EYE} templates, not {len(entry.templates)}")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...capture.frame import Side
+from ...errors import InputError
 from ...pipeline.templates.template import Template
 from .tables import HeldEye
 
@@ -61,4 +62,6 @@ def decide(comparisons: Iterable[Comparison]) -> Decision:
 def comparable(templates: Template | Sequence[Template]) -> list[Template]:
     """Those with enough usable bits to decide on."""
     templates = [templates] if isinstance(templates, Template) else templates
+    if not isinstance(templates, Sequence) or not all(isinstance(one, Template) for one in templates):
+        raise InputError("a gallery takes templates; make them with irisgate.encode")
     return [one for one in templates if np.bitwise_count(one.mask).mean() >= MIN_USABLE_SHARE * 64]

@@ -51,6 +51,8 @@ class Listing(NamedTuple):
 
 def checked_id(person: str) -> str:
     """The ID as it is stored, so that it is the same however a keyboard composed it."""
+    if not isinstance(person, str):
+        raise InputError(f"an ID is text, not {type(person).__name__}")
     person = unicodedata.normalize("NFC", person.translate(INVISIBLE)).strip()
     if not person:
         raise InputError("the ID is empty")

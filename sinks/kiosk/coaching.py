@@ -43,7 +43,7 @@ class Coach:
         least, greatest = self._limits.iris_radius
         if radius < least or ("focus" in flaws and radius < sharp / OFF_FOCUS):
             return "closer"
-        if radius > min(greatest, FILLS_FRAME * min(result.size) / 2) or (
+        if radius > min(greatest, FILLS_FRAME * min(result.width, result.height) / 2) or (
             "focus" in flaws and radius > sharp * OFF_FOCUS
         ):
             return "back"

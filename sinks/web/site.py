@@ -14,7 +14,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from ...configs.pages import PageSettings
-from ...errors import InputError
+from ...errors import IrisgateError
 from .guard import Guard
 
 MAX_REQUEST_BYTES = 64 * 1024
@@ -91,7 +91,7 @@ class Site:
             return socket.create_server(address[:2], family=family)
         except OSError as error:
             cause = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
-            raise InputError(f"cannot serve pages on {host} port {port}: {cause}") from error
+            raise IrisgateError(f"cannot serve pages on {host} port {port}: {cause}") from error
 
     @web.middleware
     async def _check_place(self, request: web.Request, handler: Handler) -> web.StreamResponse:

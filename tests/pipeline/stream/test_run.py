@@ -134,7 +134,7 @@ def test_a_bad_image_gets_its_reason_and_names_stay_text(cli, tmp_path):
     [
         ("missing.mp4 --jsonl new.jsonl --record rec", 2, "missing.mp4: no such file"),
         ("demo --jsonl new.jsonl --record rec --publish tcp://127.0.0.1:PORT", 1, "already in use"),
-        ("demo --jsonl new.jsonl --record rec --display --port PORT", None, "in use"),
+        ("demo --jsonl new.jsonl --record rec --display --port PORT", 1, "in use"),
         ("demo --jsonl kept", 2, "kept already exists"),
         ("kept --jsonl kept --overwrite", 2, "part of the input"),
         ("demo --jsonl same --csv same", 2, "a file of their own"),

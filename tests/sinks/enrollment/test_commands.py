@@ -64,3 +64,13 @@ def test_real_stills(iris_data):
     assert figures["enrolling from ten stills"] == {"stored": 6}
     assert figures["identifying from the other ten"] == {"match": 6}
     assert set(figures["each probe alone, its eye left out"]) <= {"no_match", "no_usable_eye"}
+
+
+def test_a_bad_source_or_record_path_stores_nothing(cli, tmp_path):
+    cli("enroll", "cy", "--source", tmp_path / "missing.mp4", "--gallery", tmp_path / "new.db", status=2)
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "file").touch()
+    cli(
+        "enroll", "cy", "--source", "demo", "--gallery", tmp_path / "new.db", "--iso", tmp_path / "file/a.iso", status=2
+    )
+    assert "cy" not in cli("gallery", "list", "--gallery", tmp_path / "new.db").stdout.split()

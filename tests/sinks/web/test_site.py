@@ -10,7 +10,7 @@ from aiohttp import web
 from yarl import URL
 
 from irisgate.configs.pages import PageSettings
-from irisgate.errors import InputError
+from irisgate.errors import InputError, IrisgateError
 from irisgate.sinks.web.feed import MAX_PAGES, Feed
 from irisgate.sinks.web.site import MAX_REQUEST_BYTES, MAX_REQUESTS_PER_SECOND, Site
 
@@ -128,7 +128,7 @@ def test_pages_are_served_over_tls(tmp_path):
 
 
 def test_a_busy_port_is_named():
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match=r"port \d+: .*in use"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(IrisgateError, match=r"port \d+: .*in use"):
         visit(None, port=taken.getsockname()[1])
 
 
