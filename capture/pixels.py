@@ -23,9 +23,7 @@ COLOUR_STRIDE = 8
 def frame_from_array(image: np.ndarray, bits: int | None = None) -> Frame:
     """Grey or colour, with or without alpha; integers of 8 to 16 bits, or floats from 0 to 1 or in whole levels."""
     if image is None or isinstance(image, str | os.PathLike):
-        raise InputError(
-            f"an image is an array of pixels, not {image!r}; read the file first, and check that it opened"
-        )
+        raise InputError(f"an image is an array, not {image!r}; read the file first, and check that it opened")
     image = np.asarray(image)
     if image.ndim not in (2, 3) or image.size == 0 or (image.ndim == 3 and image.shape[2] > 4):
         raise InputError(f"an image has the shape (height, width) or (height, width, 1 to 4), not {image.shape}")

@@ -80,8 +80,6 @@ def _explained() -> Generator[None]:
     except Image.DecompressionBombError as error:
         raise InputError(f"the image is over the limit of {MAX_PIXELS // 10**6} megapixels a frame") from error
     except Image.UnidentifiedImageError as error:
-        raise InputError(
-            "not an image that can be read, or its header is damaged; for a video, use irisgate run"
-        ) from error
+        raise InputError("not an image, or its header is damaged; for a video, use irisgate run") from error
     except Exception as error:  # Pillow's decoders report bad bytes with exceptions of every kind
         raise InputError(f"the image is cut off or damaged ({error})") from error

@@ -34,19 +34,16 @@ def command(
     stills = find_stills(paths, out)
     reasons: Counter[str | None] = Counter()
     colour = False
+    steps = segment_stills(stills, out, settings, overlays, overwrite)
     try:
-        for done in show_progress(
-            segment_stills(stills, out, settings, overlays, overwrite), len(stills), "Segmenting"
-        ):
+        for done in show_progress(steps, len(stills), "Segmenting"):
             colour |= done.colour
             for result in done.results:
                 reasons[result["reason"]] += 1
                 if result["detail"]:
                     say(f"{result['source']}: {result['detail']}")
     except KeyboardInterrupt:
-        say(
-            f"stopped after {reasons.total():,} of {len(stills):,} images; --overwrite starts again, and batch can resume"
-        )
+        say(f"stopped after {reasons.total():,} of {len(stills):,} images; --overwrite starts again")
         raise
 
     if reasons.keys() == {Reason.UNREADABLE}:
