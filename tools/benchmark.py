@@ -24,15 +24,15 @@ def main(
     for part in only or PARTS:
         match part:
             case "stream":
-                _tool("benchmark_stream", "--clip", clip)
+                _tool("speed.stream", "--clip", clip)
             case "browser":
-                _tool("display_cost", clip)
+                _tool("speed.display", clip)
             case "matcher":
                 for size in GALLERY_SIZES:
-                    _tool("matcher_speed", data, "--templates", size)
+                    _tool("speed.matcher", data, "--templates", size)
             case "commands" | "stages" | "frames" | "open-iris":
-                from .benchmark_commands import commands
-                from .benchmark_frames import frames, open_iris, stages
+                from tools.speed.commands import commands
+                from tools.speed.frames import frames, open_iris, stages
 
                 {"commands": commands, "stages": stages, "frames": frames, "open-iris": open_iris}[part](data, samples)
             case _:

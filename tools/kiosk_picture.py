@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from irisgate import Gallery
 
-from .identity_services import KioskService
-from .synthetic_templates import random_template
+from .rigs.identity_services import KioskService
+from .rigs.synthetic_templates import random_template
 
 PICTURE = Path(__file__).parents[1] / "docs" / "kiosk.png"
 HEIGHT = 760

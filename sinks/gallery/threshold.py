@@ -2,7 +2,7 @@
 
 The evidence for a match is (0.5 - the share of bits that differ) times the root of the bits compared. For different
 eyes at one rotation it is taken as normal about 0. Its spread is the pair's predicted one times a `factor`, and never
-under a `floor`. `python -m tools.calibrate_threshold` measures both.
+under a `floor`. `python -m tools.training.threshold` measures both.
 """
 
 import json

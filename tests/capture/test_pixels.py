@@ -35,7 +35,7 @@ def test_rgb_and_bgr_agree_and_are_marked_as_colour():
 @pytest.mark.parametrize(
     ("image", "cause"),
     [
-        (None, "shape"),
+        (None, "read the file first"),
         (np.zeros((0, 4)), "shape"),
         (np.zeros((3, 48, 64)), "shape"),
         (np.full((4, 4), np.nan), "between"),

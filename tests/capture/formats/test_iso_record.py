@@ -20,7 +20,7 @@ from irisgate.capture.sources.opening import open_source
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.source import SourceSettings
 from irisgate.errors import InputError
-from tools.fuzz_iso import fuzz
+from tools.checks.fuzz_iso import fuzz
 
 
 def encoded(pixels, kind):

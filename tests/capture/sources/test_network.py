@@ -16,8 +16,8 @@ from irisgate.capture.sources.names import escape_login, source_name
 from irisgate.capture.sources.opening import open_source
 from irisgate.configs.source import SourceSettings
 from irisgate.errors import IrisgateError
-from tools.stream_recovery import interrupt_a_run
-from tools.stream_servers import CAMERAS, PASSWORD, free_port
+from tools.checks.stream_recovery import interrupt_a_run
+from tools.rigs.stream_servers import CAMERAS, PASSWORD, free_port
 
 PATIENT = SourceSettings(timeout=60)
 

@@ -11,7 +11,7 @@ from irisgate.errors import InputError, IrisgateError
 from irisgate.evaluation.batch.ledger import Ledger
 from irisgate.evaluation.batch.recipe import make_recipe
 from irisgate.evaluation.batch.running import Batch
-from tools.batch_check import kill_then_resume, results_in, run_locally, run_on_dask
+from tools.checks.batch import kill_then_resume, results_in, run_locally, run_on_dask
 
 CLIPS, FRAMES, STILLS = 6, 30, 11
 SETTINGS = load_settings(pipeline={"encoder": "gabor"})

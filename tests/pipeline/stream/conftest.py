@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import msgpack
 import pytest
 
-from tools.watched_run import WatchedRun, read_lines, write_awkward_clip
+from tools.rigs.watched_run import WatchedRun, read_lines, write_awkward_clip
 
 
 @pytest.fixture(scope="session")

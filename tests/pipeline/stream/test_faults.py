@@ -1,4 +1,4 @@
-"""A sample of tools/faults.py and tools/soak.py, and the faults that they cannot aim."""
+"""A sample of tools/checks/faults.py and tools/checks/soak.py, and the faults that they cannot aim."""
 
 import os
 import sys
@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from irisgate.capture.run_folder import run_folder
-from tools.faults import FAULTS, inject
-from tools.soak import soak
-from tools.watched_run import WatchedRun, read_lines, wait_until
+from tools.checks.faults import FAULTS, inject
+from tools.checks.soak import soak
+from tools.rigs.watched_run import WatchedRun, read_lines, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="injects faults by Linux's means")
 

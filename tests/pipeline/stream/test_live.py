@@ -15,8 +15,8 @@ import pytest
 
 from irisgate.capture.formats.recording import read_recording
 from irisgate.capture.sources.rendered_eye import render_still
-from tools.stream_servers import free_port
-from tools.watched_run import WatchedRun, read_lines
+from tools.rigs.stream_servers import free_port
+from tools.rigs.watched_run import WatchedRun, read_lines
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 

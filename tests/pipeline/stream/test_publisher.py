@@ -13,8 +13,8 @@ from irisgate.pipeline.stream.publisher import Publisher
 from irisgate.pipeline.stream.sockets import DEFAULTS, Sockets, private_endpoint
 from irisgate.pipeline.stream.subscriber import Subscriber
 from irisgate.pipeline.stream.wire import Draft
-from tools.stream_servers import free_port
-from tools.watched_run import wait_until
+from tools.rigs.stream_servers import free_port
+from tools.rigs.watched_run import wait_until
 
 ANY_PORT = "tcp://127.0.0.1:*"
 RESULT = Draft("result", {"source": "", "frame": 0, "time": 0.0, "reason": None, "eyes": [], "padding": bytes(20_000)})

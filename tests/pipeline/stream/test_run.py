@@ -26,7 +26,7 @@ from irisgate.pipeline.gate.tracking import Gate
 from irisgate.pipeline.process import process
 from irisgate.pipeline.stream.warming import announce_compiling
 from irisgate.pipeline.stream.watch import watch
-from tools.watched_run import read_lines
+from tools.rigs.watched_run import read_lines
 
 WIRE_KEYS = {"protocol", "run", "seq", "captured"}
 

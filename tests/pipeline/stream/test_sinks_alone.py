@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from irisgate.capture.formats.recording import read_recording
-from tools.stream_servers import free_port
-from tools.watched_run import WatchedRun, read_lines
+from tools.rigs.stream_servers import free_port
+from tools.rigs.watched_run import WatchedRun, read_lines
 
 PROTOCOL_PAGE = Path(__file__).parents[3] / "docs" / "protocol.md"
 

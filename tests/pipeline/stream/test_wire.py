@@ -9,7 +9,7 @@ from irisgate.capture.frame import Frame
 from irisgate.errors import InputError
 from irisgate.pipeline.stream.outlet import Numbering
 from irisgate.pipeline.stream.wire import MAX_MAP_BYTES, frame_draft, pack, unpack, unpack_stream
-from tools.fuzz import PARSERS, fuzz
+from tools.checks.fuzz import PARSERS, fuzz
 
 
 @given(

@@ -6,7 +6,7 @@ import pytest
 from irisgate import Gallery
 from irisgate.capture.sources.images import read_image
 from irisgate.capture.sources.rendered_eye import render_still
-from tools.identity_figures import clip_figures, lamp_figures
+from tools.experiments.identity import clip_figures, lamp_figures
 
 
 @pytest.fixture(scope="module")

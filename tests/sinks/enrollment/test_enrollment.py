@@ -10,7 +10,7 @@ from irisgate.sinks.enrollment.enrollment import Enrollment
 from irisgate.sinks.enrollment.fusion import fuse
 from irisgate.sinks.gallery.admission import Refused
 from irisgate.sinks.gallery.threshold import same_eye
-from tools.synthetic_templates import random_template, seen_again
+from tools.rigs.synthetic_templates import random_template, seen_again
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from irisgate.pipeline.templates.open_iris_format import VERSION, to_serialised
 from irisgate.sinks.gallery.entries import EyeEntry
 from irisgate.sinks.gallery.export import export_gallery, is_untouched, read_export
 from irisgate.sinks.gallery.importing import files_to_import, import_files
-from tools.synthetic_templates import random_template as eye
-from tools.synthetic_templates import seen_again
+from tools.rigs.synthetic_templates import random_template as eye
+from tools.rigs.synthetic_templates import seen_again
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,8 @@ from irisgate.errors import InputError
 from irisgate.pipeline.templates.template import Template
 from irisgate.sinks.gallery.admission import Refused
 from irisgate.sinks.gallery.entries import EyeEntry
-from tools.synthetic_templates import random_template as eye
-from tools.synthetic_templates import seen_again
+from tools.rigs.synthetic_templates import random_template as eye
+from tools.rigs.synthetic_templates import seen_again
 
 
 def refusal(call, *arguments, **options):

@@ -7,7 +7,7 @@ from irisgate.sinks.gallery import index
 from irisgate.sinks.gallery.entries import EyeEntry
 from irisgate.sinks.gallery.spread import predicted_spread
 from irisgate.sinks.gallery.threshold import aligned_counts, distance_at, same_eye
-from tools.synthetic_templates import random_template, seen_again
+from tools.rigs.synthetic_templates import random_template, seen_again
 
 
 @pytest.mark.parametrize("version", ["gabor-1", "open-iris-v0.1"])

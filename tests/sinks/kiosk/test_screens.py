@@ -8,8 +8,8 @@ import pytest
 
 from irisgate import Gallery
 from irisgate.capture.sources.images import read_image
-from tools.identity_services import KioskService, MatcherService
-from tools.staged_camera import StagedCamera
+from tools.rigs.identity_services import KioskService, MatcherService
+from tools.rigs.staged_camera import StagedCamera
 
 expect = pytest.importorskip("playwright.sync_api").expect
 NAME = "<img src=x onerror=alert(1)> 李雷 محمد"

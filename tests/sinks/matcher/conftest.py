@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from irisgate.sinks.matcher.client import MatcherClient
-from tools.identity_services import MatcherService
+from tools.rigs.identity_services import MatcherService
 
 
 @pytest.fixture(scope="module")

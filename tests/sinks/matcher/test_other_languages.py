@@ -9,7 +9,7 @@ import pytest
 import irisgate
 from irisgate.pipeline.templates.compare import align
 from irisgate.pipeline.templates.template import LAYOUTS, Template
-from tools.stream_servers import free_port
+from tools.rigs.stream_servers import free_port
 
 DOCS = Path(__file__).parents[3] / "docs"
 GOLDEN = json.loads((DOCS / "golden-templates.json").read_text())

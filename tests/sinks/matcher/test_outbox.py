@@ -2,8 +2,8 @@ import pytest
 
 from irisgate import Gallery
 from irisgate.sinks.matcher.courier import as_request, deliver_oldest
-from tools.kill_identity import kill_and_check
-from tools.synthetic_templates import random_template as eye
+from tools.checks.kill_identity import kill_and_check
+from tools.rigs.synthetic_templates import random_template as eye
 
 
 @pytest.fixture

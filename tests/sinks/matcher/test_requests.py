@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irisgate import Gallery
-from tools.identity_services import MatcherService
-from tools.synthetic_templates import random_template as eye
-from tools.synthetic_templates import seen_again
+from tools.rigs.identity_services import MatcherService
+from tools.rigs.synthetic_templates import random_template as eye
+from tools.rigs.synthetic_templates import seen_again
 
 
 def record(template):

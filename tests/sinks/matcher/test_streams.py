@@ -8,9 +8,9 @@ from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.settings import Settings
 from irisgate.pipeline.stream.wire import Message
 from irisgate.sinks.matcher.visits import Visits
-from tools.identity_services import MatcherService
-from tools.stream_servers import free_port
-from tools.synthetic_templates import random_template, seen_again
+from tools.rigs.identity_services import MatcherService
+from tools.rigs.stream_servers import free_port
+from tools.rigs.synthetic_templates import random_template, seen_again
 
 
 def test_each_eye_of_two_streams_gets_one_decision(irisgate_command, tmp_path):

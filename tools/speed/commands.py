@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .experiments.measuring import print_table
-from .labelled_eyes import spread
+from tools.experiments.measuring import print_table
+from tools.labelled_eyes import spread
 
 
 def commands(data: Path, samples: Path) -> None:
@@ -28,6 +28,8 @@ def _cases(data: Path, samples: Path, folder: Path) -> Iterator[tuple[str, int, 
     clip, lamp = samples / "eyeloop_human_3blink.mp4", data / "lamp/test/images"
     yield "`--help`", 5, ["--help"]
     yield "`run`, 284 frames", 3, ["run", clip, "--jsonl", "{new}.jsonl"]
+    yield "`run`, 2,840 frames", 1, ["run", clip, "--loop", 10, "--jsonl", "{new}.jsonl"]
+    yield "`run`, 28,400 frames", 1, ["run", clip, "--loop", 100, "--jsonl", "{new}.jsonl"]
     yield "`run --record`, 284 frames", 3, ["run", clip, "--record", "{new}"]
     for count in (1, 100, 10_000):
         (stills := folder / f"{count} stills").mkdir()

@@ -1,6 +1,6 @@
 """Break runs at seeded random moments, and check for hangs, orphans and silent loss. Linux only.
 
-python -m tools.faults --count 200
+python -m tools.checks.faults --count 200
 """
 
 import argparse
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from irisgate.capture.formats.recording import is_recording, read_recording
-from tools.watched_run import WatchedRun, read_lines, wait_until, write_awkward_clip
+from tools.rigs.watched_run import WatchedRun, read_lines, wait_until, write_awkward_clip
 
 LOOPS = 8
 STALL_SECONDS = 3

@@ -18,7 +18,7 @@ from irisgate.capture.formats.recording_writer import RecordingWriter
 from irisgate.capture.frame import Frame
 from irisgate.capture.sources.demo import demo_eye
 from irisgate.pipeline.result import Reason, Result
-from tools.stream_servers import free_port
+from tools.rigs.stream_servers import free_port
 
 Found = TypeVar("Found")
 PATIENCE = 240.0  # seconds; the first run after an install compiles

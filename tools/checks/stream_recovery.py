@@ -1,6 +1,6 @@
 """Stop a network camera under a recording run, bring it back, and time the first result after its return.
 
-python -m tools.stream_recovery rtsp --outage 5 --repeats 3
+python -m tools.checks.stream_recovery rtsp --outage 5 --repeats 3
 """
 
 import argparse
@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from irisgate.capture.sources.opening import open_source
 from irisgate.configs.source import SourceSettings
-
-from .stream_servers import CAMERAS, PASSWORD, free_port
+from tools.rigs.stream_servers import CAMERAS, PASSWORD, free_port
 
 RESULTS_A_SIDE = 10
 PATIENCE = 180  # seconds; a first run compiles its kernels

@@ -1,6 +1,6 @@
 """The default method's accuracy on the test splits.
 
-python -m tools.benchmark_accuracy DATA [--network FILE]
+python -m tools.experiments.accuracy DATA [--network FILE]
 """
 
 import csv
@@ -20,9 +20,8 @@ from irisgate.evaluation.mask_errors import compare_masks
 from irisgate.pipeline.gate.tracking import Gate
 from irisgate.pipeline.process import process
 from irisgate.pipeline.segmentation.hybrid import network as hybrid_network
-
-from .experiments.measuring import print_table, recognition
-from .labelled_eyes import masked_images, read_grey, spread
+from tools.experiments.measuring import print_table, recognition
+from tools.labelled_eyes import masked_images, read_grey, spread
 
 PUPIL_TOLERANCE = 3  # pixels
 

@@ -12,7 +12,7 @@ class Service:
     def __init__(self, *arguments: object) -> None:
         command = [sys.executable, "-m", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        self.process = subprocess.Popen(command, **pipes, encoding="utf-8", cwd=Path(__file__).parents[1])
+        self.process = subprocess.Popen(command, **pipes, encoding="utf-8", cwd=Path(__file__).parents[2])
 
     def read_after(self, words: str, stream: str = "stdout") -> str:
         """The rest of the next line that holds `words`."""

@@ -1,6 +1,6 @@
 """The display process's share of a core, with no page open and with one.
 
-python -m tools.display_cost [SOURCE] [--seconds 10]
+python -m tools.speed.display [SOURCE] [--seconds 10]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """A running matcher's time and memory with a large gallery, and what its first pass misses.
 
-    python -m tools.matcher_speed ~/iris-data [--templates 1000000]
+    python -m tools.speed.matcher ~/iris-data [--templates 1000000]
 
 The gallery has a real image of each lamp/test eye among strangers that are pieced together from arcs of lamp/train
 templates, so that they have real masks and a real iris's texture. It takes 2.7 kB of temporary disk for each.
@@ -26,9 +26,8 @@ from irisgate.sinks.gallery.records import TemplateRecord
 from irisgate.sinks.gallery.threshold import least_evidence, same_eye
 from irisgate.sinks.matcher.client import MatcherClient
 from irisgate.sinks.matcher.requests import Identify
-
-from .enrolled_stills import results_by_eye
-from .identity_services import MatcherService
+from tools.rigs.enrolled_stills import results_by_eye
+from tools.rigs.identity_services import MatcherService
 
 ARCS = 4
 

@@ -24,10 +24,9 @@ from irisgate.pipeline.quality.measure import measure_quality
 from irisgate.pipeline.segmentation.hybrid import method, network
 from irisgate.pipeline.templates.encoders import make_template
 from irisgate.pipeline.templates.unwrap import unwrap
-
-from .experiments.measuring import print_table
-from .labelled_eyes import read_grey, spread
-from .open_iris.timing import cpu_milliseconds
+from tools.experiments.measuring import print_table
+from tools.labelled_eyes import read_grey, spread
+from tools.open_iris.timing import cpu_milliseconds
 
 ROUNDS = 5
 FRAMES = 284

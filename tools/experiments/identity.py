@@ -1,6 +1,6 @@
 """Enrollment and identification on real eyes, with default settings.
 
-python -m tools.identity_figures ~/iris-data SAMPLE_CLIPS [--split test]
+python -m tools.experiments.identity ~/iris-data SAMPLE_CLIPS [--split test]
 """
 
 import argparse
@@ -24,8 +24,7 @@ from irisgate.sinks.enrollment.attempts import View, viewing
 from irisgate.sinks.enrollment.enrollment import Capture, Enrollment
 from irisgate.sinks.enrollment.recognition import Recognition
 from irisgate.sinks.gallery.admission import Refused
-
-from .enrolled_stills import as_frames, results_by_eye
+from tools.rigs.enrolled_stills import as_frames, results_by_eye
 
 SETTINGS = Settings()
 NEVER_ENROLLED = ("etvr_ransac2.mp4", "intel_bottle-detection.mp4", "pupilcore_nir_no_eye.mp4")

@@ -1,6 +1,6 @@
 """Check that `irisgate batch` gives identical results locally, killed then resumed, and on Dask with a worker killed.
 
-python -m tools.batch_check TREE
+python -m tools.checks.batch TREE
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from tools.stream_servers import free_port
+from tools.rigs.stream_servers import free_port
 
 PATIENCE_SECONDS = 600
 

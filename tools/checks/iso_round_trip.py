@@ -1,6 +1,6 @@
 """Write each image's eye as an ISO record of every form, read it back, and compare with the original.
 
-python -m tools.iso_round_trip FOLDER --count 100
+python -m tools.checks.iso_round_trip FOLDER --count 100
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Kill the enrolling side or the matcher at random moments, then check that both hold what was acknowledged.
 
-    python -m tools.kill_identity [--kills 50] [--kiosk]
+    python -m tools.checks.kill_identity [--kills 50] [--kiosk]
 
 With `--kiosk` the enrolling side is `irisgate kiosk` on the demo. A kiosk spends nearly all its time looking, so by
 default it is the kiosk's storage alone, enrolling and removing without a pause: most kills then land inside a change.
@@ -22,10 +22,9 @@ from irisgate.sinks.gallery.entries import EyeEntry
 from irisgate.sinks.kiosk.registry import Registry
 from irisgate.sinks.matcher.client import MatcherClient
 from irisgate.sinks.matcher.courier import deliver_oldest
-
-from .identity_services import KioskService, MatcherService, Service
-from .stream_servers import free_port
-from .synthetic_templates import random_template
+from tools.rigs.identity_services import KioskService, MatcherService, Service
+from tools.rigs.stream_servers import free_port
+from tools.rigs.synthetic_templates import random_template
 
 
 def keep_enrolling(path: str, endpoint: str, first: int) -> None:
@@ -42,7 +41,7 @@ def keep_enrolling(path: str, endpoint: str, first: int) -> None:
 
 
 def _storage_round(local: Path, matcher: MatcherService, number: int, chance: random.Random) -> dict[str, str]:
-    with Service("tools.kill_identity", "--enroll", local, matcher.endpoint, 100_000 * number) as enrolling:
+    with Service("tools.checks.kill_identity", "--enroll", local, matcher.endpoint, 100_000 * number) as enrolling:
         said = [f"enrolled {enrolling.read_after('enrolled ')}"]
         time.sleep(chance.uniform(0, 0.3))
         if number % 2:

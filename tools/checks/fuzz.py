@@ -1,6 +1,6 @@
 """Feed damaged input to each parser that irisgate has, and fail on anything but a value or an InputError.
 
-python -m tools.fuzz --seconds 600 [--only wire recording template iso]
+python -m tools.checks.fuzz --seconds 600 [--only wire recording template iso]
 """
 
 import argparse
@@ -24,8 +24,8 @@ from irisgate.pipeline.stream.outlet import Numbering
 from irisgate.pipeline.stream.wire import Draft, frame_draft, unpack_stream
 from irisgate.pipeline.templates.open_iris_format import VERSION, from_serialised, to_serialised
 from irisgate.pipeline.templates.template import LAYOUTS, Template
-from tools import fuzz_iso
-from tools.fuzz_iso import damaged
+from tools.checks import fuzz_iso
+from tools.checks.fuzz_iso import damaged
 
 ODD_VALUES = (None, True, -1, 0, 1, 9, 2**31, 2**63, 1e308, float("nan"), "", "é\0", "A" * 5000, [], [[]], {}, {"a": 1})
 BATCH = 500

@@ -1,6 +1,6 @@
 """What a whole run costs: overhead, rate, latency, launch, memory and idling. Linux only; run it on a quiet machine.
 
-python -m tools.benchmark_stream [--clip VIDEO] [--seconds 10] [--only overhead rate ...]
+python -m tools.speed.stream [--clip VIDEO] [--seconds 10] [--only overhead rate ...]
 """
 
 import argparse
@@ -22,8 +22,8 @@ from irisgate.capture.sources.demo import demo_eye
 from irisgate.capture.sources.opening import open_source
 from irisgate.configs.settings import Settings
 from irisgate.configs.source import SourceSettings
-from tools.stream_servers import free_port, mjpeg_camera
-from tools.watched_run import WatchedRun, read_lines, wait_until
+from tools.rigs.stream_servers import free_port, mjpeg_camera
+from tools.rigs.watched_run import WatchedRun, read_lines, wait_until
 
 LIVE_RATE = 60
 FOR_EVER = ("--loop", 10**9)

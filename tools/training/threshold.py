@@ -1,6 +1,6 @@
 """Measure how different eyes' distances scatter, and write sinks/gallery/calibration.json.
 
-    python -m tools.calibrate_threshold ~/iris-data [--encoder NAME] [--check]
+    python -m tools.training.threshold ~/iris-data [--encoder NAME] [--check]
 
 It reads the train splits. `--check` writes nothing, and counts false matches on the test splits.
 """
@@ -22,8 +22,7 @@ from irisgate.sinks.enrollment.fusion import agreeing, fuse
 from irisgate.sinks.enrollment.samples import samples_of
 from irisgate.sinks.gallery.spread import predicted_spread
 from irisgate.sinks.gallery.threshold import CALIBRATION, aligned_counts, standard_score, threshold
-
-from .enrolled_stills import as_frames, results_by_eye
+from tools.rigs.enrolled_stills import as_frames, results_by_eye
 
 SETS = ("lamp", "interval", "mmu1", "mmu2", "thousand")
 RATES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)

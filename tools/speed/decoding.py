@@ -1,6 +1,6 @@
 """CPU time to turn sources into grey frames, beside OpenCV's reader for videos.
 
-python -m tools.decode_speed demo clip.mp4
+python -m tools.speed.decoding demo clip.mp4
 """
 
 import argparse

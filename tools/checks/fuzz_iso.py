@@ -1,6 +1,6 @@
 """Damage ISO records at random, and fail on anything but a frame or an InputError.
 
-python -m tools.fuzz_iso --seconds 600 [MORE_RECORDS...]
+python -m tools.checks.fuzz_iso --seconds 600 [MORE_RECORDS...]
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Loop a clip for a long time, and check that memory and descriptors stay flat.
 
-python -m tools.soak --frames 500000                 # with a subscriber that never reads
-python -m tools.soak --frames 50000 --all-sinks      # and the recorder, the display and the encoder
+python -m tools.checks.soak --frames 500000                 # with a subscriber that never reads
+python -m tools.checks.soak --frames 50000 --all-sinks      # and the recorder, the display and the encoder
 """
 
 import argparse
@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import psutil
 
-from tools.benchmark_stream import write_video
-from tools.watched_run import WatchedRun
+from tools.rigs.watched_run import WatchedRun
+from tools.speed.stream import write_video
 
 CLIP_FRAMES = 100
 WARM_UP = 0.2  # of the run
