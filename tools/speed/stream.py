@@ -130,9 +130,14 @@ def outage(_clip: Path, seconds: float, folder: Path) -> Iterator[str]:
 
 def _plain_loop(clip: Path, seconds: float) -> dict[str, float]:
     """Milliseconds of CPU a frame, under the name of the process that does each step in a run."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
     from irisgate.pipeline.gate.tracking import Gate
     from irisgate.pipeline.process import process, warm_up
 
+    cv2.setNumThreads(1)  # as in a run; threads that spin while they wait would count as work
+    threadpool_limits(1)
     settings = Settings().pipeline
     warm_up(settings)
     gate, spent, count = Gate(settings), Counter(), 0
