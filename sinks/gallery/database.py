@@ -116,9 +116,9 @@ class Database:
 
 def _claim(path: Path, create: bool) -> None:
     """Make a missing file before SQLite does, so that it is never readable by others."""
-    if path.is_file():
-        return
-    if path.exists():
+    if path.exists():  # asked first, since another process may be creating it at this moment
+        if path.is_file():
+            return
         raise InputError(f"{path} is not a file; a gallery is one file")
     if not create:
         raise InputError(f"{path}: no such gallery; `irisgate enroll` makes one")
