@@ -11,3 +11,9 @@ class InputError(IrisgateError):
     """The command, a setting or an input file is wrong."""
 
     exit_status = 2
+
+
+class ReaderGone(IrisgateError):
+    """The program that read an output's pipe has ended, as `head` does. The command ends without a word."""
+
+    exit_status = 141  # what a shell shows for a tool that SIGPIPE ended

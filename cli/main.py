@@ -4,10 +4,11 @@ import io
 import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ..errors import IrisgateError
+from ..errors import IrisgateError, ReaderGone
 from . import commands
 
 if TYPE_CHECKING:
@@ -50,15 +51,38 @@ def main() -> None:
         os.environ[variable] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show must not fail a job
+    sys.exit(_flushed(_run_command()))
+
+
+def _run_command() -> int:
     try:
         build_app()(prog_name="irisgate")
-    except IrisgateError as error:
-        print(f"irisgate: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
-    except OSError as error:
-        print(
-            f"irisgate: {error.filename}: {error.strerror}" if error.filename else f"irisgate: {error}", file=sys.stderr
-        )
-        sys.exit(1)
+    except SystemExit as ending:
+        # Typer and rich each catch a broken pipe, and exit with 1.
+        return ReaderGone.exit_status if isinstance(ending.__context__, BrokenPipeError) else int(ending.code or 0)
+    except (IrisgateError, OSError) as error:
+        return _reported(error)
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
+    return 0
+
+
+def _flushed(status: int) -> int:
+    """The status once all is written. Python's own last flush would answer a failure with a traceback."""
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            status = status or _reported(error)
+    return status
+
+
+def _reported(error: IrisgateError | OSError) -> int:
+    """Say what went wrong, and return the exit status for it."""
+    if isinstance(error, ReaderGone | BrokenPipeError):
+        return ReaderGone.exit_status
+    text = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+    with suppress(OSError):  # standard error may be the closed pipe
+        print(f"irisgate: {text}", file=sys.stderr)
+    return error.exit_status if isinstance(error, IrisgateError) else 1

@@ -7,10 +7,10 @@ import json
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from ..errors import IrisgateError
+from ..errors import IrisgateError, ReaderGone
 from .work_progress import say
 
 log = logging.getLogger("irisgate")
@@ -41,6 +41,9 @@ def logging_to_stderr(as_json: bool) -> Iterator[None]:
     log.propagate = False
     try:
         yield
+    except ReaderGone:
+        raise
     except IrisgateError as error:
-        log.error(str(error))
+        with suppress(BrokenPipeError):  # the exit status must still say that the job failed
+            log.error(str(error))
         sys.exit(error.exit_status)

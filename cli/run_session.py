@@ -15,7 +15,7 @@ from ..capture.formats.outputs import refuse_existing, refuse_used_folder
 from ..capture.formats.recording import is_recording, read_manifest
 from ..configs.pipeline import PipelineSettings
 from ..configs.settings import Settings
-from ..errors import InputError
+from ..errors import InputError, IrisgateError, ReaderGone
 from ..pipeline.stream.paced_publisher import PacedPublisher
 from ..pipeline.stream.publisher import Publisher
 from ..pipeline.stream.recorder_route import RecorderRoute
@@ -57,6 +57,7 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
     with _on_signals(_interrupt), Run(spec, settings) as run:
         _connect(run, outputs, out)
         signals: list[tuple[int, float]] = []
+        quiet = False
 
         def stop(number: int) -> None:
             if signals and number == signal.SIGINT and time.monotonic() - signals[0][1] > ECHO_SECONDS:
@@ -66,12 +67,14 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
 
         try:
             with view, _on_signals(stop):
-                while not run.done:
-                    run.step()
-                    view.show(run.latest)
-                run.end()
+                _drive(run, view, outputs)
+        except ReaderGone:
+            quiet = True
+            raise
         finally:
-            view.summarise(run.snapshot())
+            if not quiet:
+                with suppress(BrokenPipeError):  # or it would hide the fault that ended the run
+                    view.summarise(run.snapshot())
         if outputs.display and not signals and sys.stdin.isatty() and out.isatty():
             with suppress(KeyboardInterrupt):
                 log.info("the display stays up; press Ctrl-C to close it")
@@ -89,6 +92,27 @@ def recorded_pipeline(spec: str) -> dict[str, Any]:
             names = set(PipelineSettings.__struct_fields__) - {"encoder"}  # which has no bearing on results
             return {name: recorded[name] for name in names & recorded.keys()}
     return {}
+
+
+def _drive(run: Run, view: RunView, outputs: Outputs) -> None:
+    """A pipe whose reader leaves ends the run: quietly, unless that cuts short something that is kept."""
+    try:
+        while not run.done:
+            run.step()
+            view.show(run.latest)
+    except ReaderGone as gone:
+        files = [path for path, _ in outputs.files if path not in STANDARD_OUTPUT and path.is_file()]
+        if kept := [str(name) for name in (outputs.record, outputs.record_via, *files) if name]:
+            raise IrisgateError(f"{gone}; left incomplete: {', '.join(kept)}") from gone
+        raise
+    try:
+        for outlet in run.outlets:
+            if isinstance(outlet, JsonResults):
+                outlet.file.flush()
+    except ReaderGone:
+        run.end()  # all else is whole, unless this says otherwise
+        raise
+    run.end()
 
 
 def _check(spec: str, settings: Settings, outputs: Outputs) -> None:

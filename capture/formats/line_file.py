@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ...errors import IrisgateError
+from ...errors import IrisgateError, ReaderGone
 from .outputs import open_output
 
 STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
@@ -19,6 +19,7 @@ class LineFile:
 
     def __init__(self, path: Path, overwrite: bool = False) -> None:
         self._path = path
+        self._name = "standard output" if path in STANDARD_OUTPUT else str(path)
         self._file = sys.stdout.buffer if path in STANDARD_OUTPUT else open_output(path, overwrite)
         self._waiting: list[bytes] = []
 
@@ -39,12 +40,15 @@ class LineFile:
     def close(self) -> None:
         self.flush()
         if self._path not in STANDARD_OUTPUT:
-            with self._naming_faults():
+            # Closing tries again what a broken pipe refused, and that has been raised already.
+            with self._naming_faults(), suppress(BrokenPipeError):
                 self._file.close()
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:
         try:
             yield
+        except BrokenPipeError as error:
+            raise ReaderGone(f"nothing reads {self._name} any more") from error
         except OSError as error:
-            raise IrisgateError(f"cannot write {self._path}: {error.strerror}") from error
+            raise IrisgateError(f"cannot write {self._name}: {error.strerror}") from error

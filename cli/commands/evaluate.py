@@ -51,6 +51,10 @@ def command(
             say(f"{each.sample.image}: {each.detail}")
     if figures["reasons"].get(Reason.UNREADABLE) == figures["images"]:
         raise typer.Exit(InputError.exit_status)
+    if report:  # before printing, which ends the command if nothing reads it
+        for name, content in ((PAGE, render_report(evaluation, settings)), (FIGURES, json.dumps(figures).encode())):
+            with open_output(report / name, overwrite) as file:
+                file.write(content)
     if as_json:
         print(json.dumps(figures))
     else:
@@ -60,9 +64,6 @@ def command(
     for caveat in caveats(figures):
         say(caveat)
     if report:
-        for name, content in ((PAGE, render_report(evaluation, settings)), (FIGURES, json.dumps(figures).encode())):
-            with open_output(report / name, overwrite) as file:
-                file.write(content)
         say(f"report in {report / PAGE}")
     if Reason.WORKER_CRASHED in figures["reasons"]:
         raise typer.Exit(1)
