@@ -1,5 +1,3 @@
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -55,23 +53,19 @@ def command(
         from ...sinks.gallery.gallery import Gallery
 
         try:
-            with ExitStack() as stack:
-                open_gallery = cache(
-                    lambda: stack.enter_context(Gallery(gallery_file, settings.identity.false_accept_rate))
-                )
-                # A new gallery is made only once there is an eye to put in it.
-                settings = suited_to(open_gallery() if gallery_file.exists() else None, settings)
+            with Gallery(gallery_file, settings.identity.false_accept_rate, draft=True) as gallery:
+                settings = suited_to(gallery, settings)
                 with viewing(source, settings, say) as view:
                     captures = view.run(Enrollment(settings, eye, view.orientation))
-                gallery = open_gallery()
+                gallery.keep()
                 paths = record_paths(iso, captures, overwrite, gallery_file) if iso else []
                 gallery.enroll_eyes(person, [capture.entry for capture in captures], replace=replace)
         except Refused as refusal:
             hint = " (--replace)" if refusal.reason == "already_enrolled" else ""
             raise IrisgateError(f"nothing stored ({refusal.reason}): {refusal}{hint}") from refusal
 
+    for capture, path in zip(captures, paths, strict=False):  # before printing, which ends this if nothing reads it
+        write_record(path, capture, settings.identity.iso_form, overwrite)
     for entry, best, frames in captures:
         count = f"{frames} frame{'s' * (frames > 1)}"
         print(f"enrolled {person}: {entry.side or 'one'} eye, from {count}, quality {best.merit:.0f}")
-    for capture, path in zip(captures, paths, strict=False):
-        write_record(path, capture, settings.identity.iso_form, overwrite)

@@ -73,8 +73,9 @@ def import_eyes(
     from ...sinks.gallery.importing import files_to_import, import_files
 
     files = files_to_import(paths)
-    with _opened(gallery_file, config, create=True) as gallery:
+    with _opened(gallery_file, config, draft=True) as gallery:
         count, added = import_files(gallery, files, person, eye, replace, distinct)
+        gallery.keep()
     print(f"eyes imported: {added:,}" + f"; there already: {count - added:,}" * (added < count))
 
 
@@ -110,14 +111,14 @@ def send(
 
 
 @contextmanager
-def _opened(path: Path, config: str | None = None, create: bool = False) -> Iterator["Gallery"]:
+def _opened(path: Path, config: str | None = None, draft: bool = False) -> Iterator["Gallery"]:
     from ...configs.settings import load_settings
     from ...pipeline.stream.warming import announce_compiling
 
     with announce_compiling(say):
         from ...sinks.gallery.gallery import Gallery
 
-        with Gallery(path, load_settings(config).identity.false_accept_rate, create=create) as gallery:
+        with Gallery(path, load_settings(config).identity.false_accept_rate, create=False, draft=draft) as gallery:
             yield gallery
 
 

@@ -65,7 +65,7 @@ def command(
         from ...sinks.kiosk.registry import Registry
         from ...sinks.kiosk.server import Kiosk
 
-        with Gallery(gallery_file, settings.identity.false_accept_rate) as gallery:
+        with Gallery(gallery_file, settings.identity.false_accept_rate, draft=True) as gallery:
             settings = suited_to(gallery, settings)
             gallery.load()
             with closing(Registry(gallery, settings, matcher, iso)) as registry:

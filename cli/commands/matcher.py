@@ -39,7 +39,8 @@ def command(
     log_json: LogJson = False,
 ) -> None:
     """Hold a gallery in memory, answer requests over ZeroMQ, and identify the eyes in streams."""
-    from ...capture.formats.outputs import open_output
+    from ...capture.formats.line_file import STANDARD_OUTPUT
+    from ...capture.formats.outputs import OWNER_FOLDER, open_output
     from ...configs.settings import load_settings
     from ...pipeline.stream.warming import announce_compiling
 
@@ -59,9 +60,14 @@ def command(
             output.write(json.dumps(decision).encode() + b"\n")
             output.flush()
 
-        gallery = stack.enter_context(Gallery(gallery_file, settings.identity.false_accept_rate))
+        gallery = stack.enter_context(Gallery(gallery_file, settings.identity.false_accept_rate, draft=True))
+        if not listen:  # its socket lies beside the gallery
+            gallery_file.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
         matcher = Matcher(gallery, settings, listen or default_endpoint(gallery_file), connect or [], report)
         stack.enter_context(closing(matcher))
-        output = stack.enter_context(open_output(jsonl, overwrite)) if jsonl else sys.stdout.buffer
+        output = sys.stdout.buffer
+        if jsonl and jsonl not in STANDARD_OUTPUT:
+            output = stack.enter_context(open_output(jsonl, overwrite))
+        gallery.keep()
         log.info(f"matcher with {matcher.templates:,} templates listening on {matcher.endpoint}")
         matcher.serve(until_end)

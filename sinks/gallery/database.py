@@ -5,7 +5,7 @@ import sqlite3
 import stat
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,19 +44,28 @@ TABLES = (
 class Database:
     """One connection, which threads may share."""
 
-    def __init__(self, path: Path, create: bool) -> None:
+    def __init__(self, path: Path, create: bool, draft: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
-        _claim(path, create)
-        with self._faults():
-            self._connection = sqlite3.connect(
-                path.absolute(), BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            try:
-                self._prepare(create)
-            except BaseException:
-                self._connection.close()
-                raise
+        self._draft = draft and not path.exists()
+        if self._draft:
+            _refuse_unwritable(path)
+            self._connection = _connect(":memory:")
+            self.run("PRAGMA foreign_keys = ON")
+            self._make_tables()
+        else:
+            self._open(create)
+
+    def keep(self) -> None:
+        """Move a draft into its file. Making the file late is safe; deleting one that others may have opened is not."""
+        with self._lock:
+            if not self._draft:
+                return
+            with closing(self._connection) as draft:
+                self._open(create=True)
+                self._draft = False
+                if draft.total_changes:
+                    self._copy(draft)
 
     def close(self) -> None:
         with self._lock:
@@ -83,18 +92,41 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    def _open(self, create: bool) -> None:
+        _claim(self.path, create)
+        with self._faults():
+            self._connection = _connect(self.path.absolute())
+            try:
+                self._prepare(create)
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def _copy(self, draft: sqlite3.Connection) -> None:
+        with self.transaction(write=True):
+            if self.value("SELECT count(*) FROM audit"):  # the draft's eyes were never compared with these
+                raise IrisgateError(f"another program made {self.path} meanwhile; nothing was stored, so try again")
+            listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence' ORDER BY rowid"
+            for (table,) in draft.execute(listed).fetchall():
+                rows = draft.execute(f"SELECT * FROM {table}")
+                blanks = ", ".join("?" * len(rows.description))
+                self._connection.executemany(f"INSERT INTO {table} VALUES ({blanks})", rows)
+
+    def _make_tables(self) -> None:
+        with self.transaction(write=True):
+            if not self.value("PRAGMA schema_version"):  # another process may have been quicker
+                for table in TABLES:
+                    self.run(table)
+                self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
     def _prepare(self, create: bool) -> None:
         # The rollback journal is deleted at each commit; a write-ahead log would keep removed templates.
         for pragma in ("page_size = 16384", "secure_delete = ON", "synchronous = EXTRA", "foreign_keys = ON"):
             self.run(f"PRAGMA {pragma}")
         if create and not self.value("PRAGMA schema_version"):
             self.path.chmod(0o600)
-            with self.transaction(write=True):
-                if not self.value("PRAGMA schema_version"):  # another process may have been quicker
-                    for table in TABLES:
-                        self.run(table)
-                    self.run(f"PRAGMA application_id = {APPLICATION_ID}")
-                    self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+            self._make_tables()
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError(f"{self.path} is not an irisgate gallery")
         if (version := self.value("PRAGMA user_version")) > FORMAT_VERSION:
@@ -112,6 +144,16 @@ class Database:
             if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
                 raise InputError(f"{self.path} is not an irisgate gallery, or is damaged: {error}") from error
             raise IrisgateError(f"{self.path}: {error}") from error
+
+
+def _connect(place: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(place, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _refuse_unwritable(path: Path) -> None:
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot create the gallery {path}: {folder} is not a folder that it can be written in")
 
 
 def _claim(path: Path, create: bool) -> None:

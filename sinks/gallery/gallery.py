@@ -27,7 +27,10 @@ TOO_FEW_BITS = Decision(Outcome.NO_USABLE_EYE, detail="too few usable bits")
 
 
 class Gallery:
-    """Each change is one transaction. Threads may share a Gallery, and processes its file."""
+    """Each change is one transaction. Threads may share a Gallery, and processes its file.
+
+    With `draft`, a missing gallery stays in memory until `keep`, so that a command that fails leaves no file.
+    """
 
     def __init__(
         self,
@@ -35,10 +38,11 @@ class Gallery:
         false_accept_rate: float = IdentitySettings().false_accept_rate,
         *,
         create: bool = True,
+        draft: bool = False,
     ) -> None:
         settings = load_settings(identity={"false_accept_rate": false_accept_rate})
         self.false_accept_rate = settings.identity.false_accept_rate
-        self.database = Database(Path(path), create)
+        self.database = Database(Path(path), create, draft)
         self.outbox = Outbox(self.database)
         self._index: Index | None = None
 
@@ -51,6 +55,10 @@ class Gallery:
     def close(self) -> None:
         self.database.close()
         self._index = None
+
+    def keep(self) -> None:
+        """Give a draft its file."""
+        self.database.keep()
 
     def enroll(self, person: str, templates: Templates, side: Side | None = None, *, replace: bool = False) -> None:
         """Store one eye, from one or more templates of it. Raises `Refused` if it clashes with what is enrolled."""

@@ -52,6 +52,7 @@ class Kiosk:
         loop = asyncio.get_running_loop()
 
         def announce_all() -> None:
+            self._registry.gallery.keep()  # the port is ours and the source is open
             for role, path in pages.items():
                 announce(role, site.address(path, role))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from irisgate import Gallery
-from irisgate.errors import InputError
+from irisgate.errors import InputError, IrisgateError
 from irisgate.pipeline.templates.template import Template
 from irisgate.sinks.gallery.admission import Refused
 from irisgate.sinks.gallery.entries import EyeEntry
@@ -109,6 +109,25 @@ def test_another_connection_s_changes_show_at_once(gallery):
         other.enroll("new", eye(5))
     assert [gallery.identify(eye(n)).id for n in (0, 1, 5)] == ["0", None, "new"]
     assert gallery.load() == 2
+
+
+def test_a_draft_gets_its_file_only_when_kept_and_never_over_another_s(tmp_path):
+    path = tmp_path / "new" / "g.db"
+    with Gallery(path, draft=True) as first, Gallery(path, draft=True) as late, Gallery(path, draft=True) as idle:
+        first.enroll("ann", eye(1), "left")
+        first.enroll("ann", eye(2), "left", replace=True)
+        late.enroll("bob", eye(3))
+        held = first.listing(), first.audit(), first.outbox.waiting()
+        assert not path.parent.exists()
+        first.keep()
+        with pytest.raises(IrisgateError, match="nothing was stored"):
+            late.keep()
+        idle.keep()
+        assert (idle.listing(), idle.audit(), idle.outbox.waiting()) == held
+        idle.enroll("cy", eye(4))
+        assert [first.identify(eye(n)).id for n in (1, 2, 3, 4)] == [None, "ann", None, "cy"]
+    with pytest.raises(IrisgateError, match="cannot create"):
+        Gallery(path / "g.db", draft=True)
 
 
 def test_removed_and_replaced_templates_leave_no_bytes(gallery, tmp_path):

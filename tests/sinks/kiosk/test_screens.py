@@ -66,6 +66,9 @@ def test_a_day_at_the_kiosk(kiosk, open_page):
 
     kiosk.camera.show(0, x=-120, openness=0.6)
     expect(operator.locator("#metrics .bad", has_text="Openness")).to_contain_text("Fail", **WAIT)
+    radius = operator.locator("#metrics .good", has_text="Iris radius")
+    expect(radius).to_contain_text("Pass", **WAIT)
+    expect(radius.locator(".value")).to_have_text(re.compile(r"^10\d$"), **WAIT)  # it is rendered at 105
     operator.fill("#id", NAME)
     operator.press("#id", "Enter")
     expect(person.locator("#instruction")).to_have_text("Open wider", **WAIT)
@@ -116,3 +119,5 @@ def test_a_clip_shorter_than_an_attempt_plays_in_a_loop(tmp_path):
         while not (people := kiosk.command("people")["people"]) and time.monotonic() < deadline:
             time.sleep(0.1)
     assert people == [{"id": "ann", "sides": ["right"]}]
+    with Gallery(tmp_path / "g.db", create=False) as gallery:
+        assert gallery.people() == {"ann": ["right"]}
