@@ -1,4 +1,5 @@
 import ast
+import importlib.metadata
 import importlib.util
 import json
 import os
@@ -89,6 +90,18 @@ def wheel(tmp_path_factory):
 def test_the_wheel_holds_every_module_and_data_file_under_one_name(wheel):
     packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert packed == {f"irisgate/{path.as_posix()}" for path in SHIPPED}
+
+
+def test_the_wheel_declares_every_library_that_it_imports_and_pins_none(wheel):
+    metadata = wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA"))).decode()
+    required = dict(re.findall(r"^Requires-Dist: ([\w-]+)([^;\n]*)", metadata, re.MULTILINE))
+    assert [name for name, versions in required.items() if "==" in versions or "~=" in versions] == []
+    imported = {name[0] for path in modules() for name in imports_of(path)} - {"irisgate", *sys.stdlib_module_names}
+    providers = importlib.metadata.packages_distributions()
+    declared = {
+        module for module, names in providers.items() if {n.lower().replace("_", "-") for n in names} & {*required}
+    }
+    assert imported - declared == set()
 
 
 def test_the_wheel_runs_the_demo_outside_the_checkout(wheel, tmp_path, cli):

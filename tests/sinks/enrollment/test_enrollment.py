@@ -3,8 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from irisgate.capture.frame import Frame
+from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.settings import Settings, load_settings
 from irisgate.errors import InputError
+from irisgate.pipeline.process import process
 from irisgate.pipeline.templates.compare import compare
 from irisgate.sinks.enrollment.enrollment import Enrollment
 from irisgate.sinks.enrollment.fusion import fuse
@@ -71,6 +74,29 @@ def test_a_blurred_iris_times_out_by_name_and_enrolls_once_sharp(refusal, enroll
     assert "timed out after 20 s" in said and "focus failed" in said
     assert whose(enroll(shots(20, 0, blur=4) + shots(20, 0))[0][0]) == (0, None)
     assert "no eye was found" in refusal(shots(5))
+
+
+def test_a_dark_iris_in_visible_light_is_refused_with_a_hint_at_infrared(refusal):
+    eye = render_still()
+    pupil = np.percentile(eye.pixels, 1)
+    frame = Frame(np.where(eye.mask, pupil + 0.03 * (eye.pixels - pupil), eye.pixels).round().astype(np.uint8))
+    said = refusal([(frame, process(frame, Settings().pipeline))] * 5)
+    assert "iris_pupil_contrast failed" in said and "near-infrared" in said
+
+
+def test_a_dim_picture_fails_on_its_exposure_and_is_not_called_blurred(play, shots):
+    strict = load_settings(quality={"grey_utilisation": [6, 8]})
+    with pytest.raises(Refused, match=r"grey_utilisation failed.*too dark") as caught:
+        play(Enrollment(strict, None, {}), shots(5, 0, exposure=0.25))
+    assert "focus" not in str(caught.value)
+
+
+def test_a_limit_is_a_setting_and_its_refusal_gives_the_figures(play, enroll, shots):
+    eye, strict = shots(1, 0) * 20, load_settings(quality={"iris_sclera_contrast": [90, 100]})
+    measured = eye[0][1].eyes[0].quality.iris_sclera_contrast
+    with pytest.raises(Refused, match=rf"iris_sclera_contrast failed .*nearest {measured:.3g}, needs 90 to 100"):
+        play(Enrollment(strict, None, {}), eye)
+    assert enroll(eye)[0]
 
 
 def test_two_eyes_are_both_taken_or_the_one_named(enroll, refusal, shots, whose):
