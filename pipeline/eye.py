@@ -1,6 +1,6 @@
 """What a method finds in one eye, and the eye as it is reported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -26,10 +26,10 @@ class Boundary:
     semi_minor: float
     angle: float  # of the major axis: degrees from the x axis towards the y axis, 0 to 180
     contour: np.ndarray  # (CONTOUR_POINTS, 2) x and y, evenly spaced from 3 o'clock, clockwise on screen
+    radius: float = field(init=False)
 
-    @property
-    def radius(self) -> float:
-        return round((self.semi_major + self.semi_minor) / 2, DECIMALS + 1)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radius", round((self.semi_major + self.semi_minor) / 2, DECIMALS + 1))
 
     def to_map(self) -> dict[str, Any]:
         return {

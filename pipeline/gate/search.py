@@ -1,6 +1,7 @@
 """Looking for irises in one frame: everywhere, or near a known place."""
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,65 +9,67 @@ from numba import njit
 
 from .cascade import SCALE_STEP, WINDOW, WINDOW_WIDTH, Cascade, find_windows
 from .reflections import remove_reflections
+from .shrinking import shrink_for, shrunk, square
 from .verdict import Detection
 
 BORDER = 0.45  # of the shorter side, added all round so that an iris cut by the frame still fills a window
-NEARBY = 0.55  # iris radii that a tracked eye may move between frames
 MOST_CANDIDATES = 4
+DARKEST = 16  # grey levels; a frame with nothing brighter was taken with the emitter off
+UNCHANGED = 0.05  # of the brightest level: more than noise moves a shrunken pixel, and less than an eye does
+NEARBY = 0.55  # iris radii that a tracked eye may move between frames
+# A tracked eye is looked for in a square of one size, whatever the sizes of the frame and the eye.
+PATCH_SCALES = 2 * SCALE_STEP ** np.arange(-1.0, 2)
+PATCH_RADIUS = 2 * WINDOW / WINDOW_WIDTH
+PATCH_SIZE = math.ceil(WINDOW * PATCH_SCALES[-1] + 2 * NEARBY * PATCH_RADIUS) + 2
+
+
+def search_near(grey: np.ndarray, cascade: Cascade, last: Detection) -> Detection | None:
+    """The best detection of about that place and size."""
+    zoom, middle, reach = last.radius / PATCH_RADIUS, PATCH_SIZE / 2, NEARBY * PATCH_RADIUS
+    patch = square(grey, last.x, last.y, PATCH_SIZE * zoom, PATCH_SIZE)
+    if patch.max() < DARKEST:
+        return None
+    box = (middle - reach, middle - reach, middle + reach, middle + reach)
+    for x, y, width, score in _merge(find_windows(cascade, remove_reflections(patch), box, PATCH_SCALES)).tolist():
+        return Detection(last.x + (x - middle) * zoom, last.y + (y - middle) * zoom, width * zoom / WINDOW_WIDTH, score)
+    return None
 
 
 class Search:
-    """A frame made ready for the cascade: shrunk, cleared of reflections, bordered and integrated."""
+    """A whole frame, shrunk for the cascade."""
 
     def __init__(self, grey: np.ndarray, cascade: Cascade, fill_reflections: bool = True) -> None:
-        self._cascade = cascade
-        self._shrink = _shrink_for(max(grey.shape))
-        small = _shrunk(grey, self._shrink)
-        self.brightest = int(small.max())
-        self._height, self._width = small.shape
-        self._border = border = max(round(BORDER * min(small.shape)), WINDOW // 2)
-        small = remove_reflections(small) if fill_reflections else small
-        self.picture = cv2.copyMakeBorder(small, border, border, border, border, cv2.BORDER_REPLICATE)
-        self._integrals = cv2.integral2(self.picture, sdepth=cv2.CV_32S, sqdepth=cv2.CV_64F)
+        self._cascade, self._fill_reflections = cascade, fill_reflections
+        self._shrink = shrink_for(max(grey.shape))
+        self._small = shrunk(grey, self._shrink)
+        self._border = max(round(BORDER * min(self._small.shape)), WINDOW // 2)
+        self.brightest = int(self._small.max())
+
+    @cached_property
+    def picture(self) -> np.ndarray:
+        """Cleared of reflections, and bordered."""
+        small = remove_reflections(self._small) if self._fill_reflections else self._small
+        return cv2.copyMakeBorder(small, self._border, self._border, self._border, self._border, cv2.BORDER_REPLICATE)
+
+    def shows_the_same_as(self, other: "Search") -> bool:
+        if (self._shrink, self._small.shape) != (other._shrink, other._small.shape):
+            return False
+        return cv2.norm(self._small, other._small, cv2.NORM_INF) <= UNCHANGED * self.brightest
 
     def everywhere(self) -> list[Detection]:
-        return self._detections(self.windows())
-
-    def near(self, last: Detection) -> list[Detection]:
-        x, y = ((value + 0.5) / self._shrink + self._border for value in (last.x, last.y))
-        radius = last.radius / self._shrink
-        reach = NEARBY * radius
-        scales = np.maximum(radius * WINDOW_WIDTH / WINDOW * SCALE_STEP ** np.arange(-1.0, 2), 1)
-        box = (x - reach, y - reach, x + reach, y + reach)
-        return self._detections(find_windows(self._cascade, *self._integrals, box, scales))
+        return [Detection(*self.locate(x, y, width), score) for x, y, width, score in _merge(self.windows()).tolist()]
 
     def windows(self) -> np.ndarray:
         """Every window of `picture` that passes the cascade."""
-        levels = math.floor(math.log(min(self.picture.shape) / WINDOW, SCALE_STEP)) + 1
-        box = (self._border, self._border, self._border + self._width, self._border + self._height)
-        return find_windows(self._cascade, *self._integrals, box, SCALE_STEP ** np.arange(float(levels)))
+        height, width = self.picture.shape
+        levels = math.floor(math.log(min(height, width) / WINDOW, SCALE_STEP)) + 1
+        box = (self._border, self._border, width - self._border, height - self._border)
+        return find_windows(self._cascade, self.picture, box, SCALE_STEP ** np.arange(float(levels)))
 
     def locate(self, x: float, y: float, width: float) -> tuple[float, float, float]:
         """The centre and iris radius, in the frame's pixels, of a window of `picture`."""
         shrink = self._shrink
         return (x - self._border) * shrink - 0.5, (y - self._border) * shrink - 0.5, width * shrink / WINDOW_WIDTH
-
-    def _detections(self, windows: np.ndarray) -> list[Detection]:
-        return [Detection(*self.locate(x, y, width), score) for x, y, width, score in _merge(windows).tolist()]
-
-
-def _shrink_for(longer_side: int) -> int:
-    """The smallest iris found is about 16 times this many pixels wide: 64 in a VGA frame."""
-    return max(min(round(longer_side / 110), 4), round(longer_side / 320), 1)
-
-
-def _shrunk(grey: np.ndarray, shrink: int) -> np.ndarray:
-    height, width = (max(extent // shrink, 1) for extent in grey.shape)
-    # Two halvings, because OpenCV's fast path for averaging is for a factor of two.
-    twice = cv2.resize(
-        grey[: height * shrink, : width * shrink], (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR
-    )
-    return cv2.resize(twice, (width, height), interpolation=cv2.INTER_AREA)
 
 
 @njit(cache=True, nogil=True)

@@ -4,14 +4,15 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+
 from ...capture.frame import Frame
 from ...configs.pipeline import PipelineSettings
 from ..result import Reason
 from .cascade import shipped_cascade
-from .search import Search
+from .search import DARKEST, Search, search_near
 from .verdict import SURE, Detection, Verdict
 
-DARKEST = 16  # grey levels; a frame with nothing brighter was taken with the emitter off
 DOUBT = 0.35  # beside a sure detection, one with less than this share of its score is not worth a look
 MEMORY = 45  # frames for which a lost eye's place is kept: a slow blink at 120 frames a second
 SAME_EYE = 1.5  # iris radii between an eye's places in two frames
@@ -38,32 +39,42 @@ class Gate:
             self._forget()
         if frame.fault is not None:
             return Verdict(reason=Reason.UNREADABLE)
-        search = Search(frame.grey(), shipped_cascade())
-        if search.brightest < DARKEST:
+        found = self._look(frame.grey())
+        if found is None:
             return Verdict(reason=Reason.TOO_DARK)  # tracks are kept: some emitters light every other frame
-        detections = self._follow(self._look(search))
+        detections = self._follow(found)
         return Verdict(detections) if detections else Verdict(reason=Reason.NO_IRIS)
 
     def _forget(self) -> None:
         self._tracks: list[_Track] = []
         self._numbers = count()
         self._since_scan = 0
+        self._last_scan: tuple[Search, list[Detection]] | None = None
 
     def _eyes(self) -> list[_Track]:
         """The tracks that were lately sure. The others only lend their numbers."""
         lately_sure = (track for track in self._tracks if track.unsure <= MEMORY)
         return sorted(lately_sure, key=lambda track: (track.unsure, -track.last.score))[:MOST_EYES]
 
-    def _look(self, search: Search) -> list[Detection]:
-        self._since_scan += 1
-        if (eyes := self._eyes()) and self._since_scan < self._scan_interval:
-            nearby = [best for track in eyes for best in search.near(track.last)[:1] if best.score >= SURE]
+    def _look(self, grey: np.ndarray) -> list[Detection] | None:
+        """By the cheapest way that will do, until a scan is due. None if the frame is dark."""
+        cascade, eyes, due = shipped_cascade(), self._eyes(), self._since_scan + 1 >= self._scan_interval
+        if eyes and not due:
+            nearby = [best for eye in eyes if (best := search_near(grey, cascade, eye.last)) and best.score >= SURE]
             if len(nearby) == len(eyes):
+                self._since_scan += 1
                 return sorted(nearby, key=lambda detection: -detection.score)
-        self._since_scan = 0
+        search = Search(grey, cascade)
+        if search.brightest < DARKEST:
+            return None
+        if self._last_scan and not due and search.shows_the_same_as(self._last_scan[0]):
+            self._since_scan += 1
+            return self._last_scan[1]
         found = search.everywhere()
         least = DOUBT * found[0].score if found and found[0].score >= SURE else -math.inf
-        return [detection for detection in found if detection.score >= least]
+        found = [detection for detection in found if detection.score >= least]
+        self._since_scan, self._last_scan = 0, (search, found)
+        return found
 
     def _follow(self, found: list[Detection]) -> tuple[Detection, ...]:
         """Number each detection after the track that it continues, and add the places of eyes just lost."""

@@ -17,7 +17,7 @@ HARMONICS = 16
 _DEGREES = np.arange(CONTOUR_POINTS) * 360 / CONTOUR_POINTS
 SIDE_SECTORS = np.flatnonzero((_DEGREES <= 60) | ((_DEGREES >= 120) & (_DEGREES <= 180)))
 ALL_ROUND = np.arange(CONTOUR_POINTS)
-_DFT = np.exp(-2j * np.pi * np.outer(np.arange(1, HARMONICS + 1), ALL_ROUND) / CONTOUR_POINTS)
+_TURNS = np.exp(-2j * np.pi * ALL_ROUND / CONTOUR_POINTS)
 
 
 def measure_quality(grey: np.ndarray, eye: Segmentation) -> Quality:
@@ -44,16 +44,16 @@ def measure_quality(grey: np.ndarray, eye: Segmentation) -> Quality:
         sharpness_power=power,
         focus=focus(grey, eye, sheet, usable),
     )
-    return Quality(*np.round(values, 2).tolist())
+    return Quality._make(round(100 * value) / 100 for value in values)
 
 
 def measure_openness(eye: Segmentation) -> float:
-    iris, lids = eye.iris, eye.eyelids
-    top, bottom = cover = float(iris.contour[:, 1].min()), float(iris.contour[:, 1].max())
+    heights, lids = eye.iris.contour[:, 1].tolist(), eye.eyelids
+    top, bottom = cover = min(heights), max(heights)
     if lids.upper is not None:
-        top = max(top, float(np.interp(iris.x, *lids.upper.T)))
+        top = max(top, float(np.interp(eye.iris.x, lids.upper[:, 0], lids.upper[:, 1])))
     if lids.lower is not None:
-        bottom = min(bottom, float(np.interp(iris.x, *lids.lower.T)))
+        bottom = min(bottom, float(np.interp(eye.iris.x, lids.lower[:, 0], lids.lower[:, 1])))
     return round(max(bottom - top, 0) / (cover[1] - cover[0]), 3)
 
 
@@ -67,8 +67,7 @@ def iris_pupil_contrast(pupil: float, iris: float) -> float:
 
 
 def circularity(pupil: Boundary) -> float:
-    harmonics = _DFT @ np.hypot(pupil.contour[:, 0] - pupil.x, pupil.contour[:, 1] - pupil.y)
-    return max(100 - float(np.vdot(harmonics, harmonics).real) / CONTOUR_POINTS, 0)
+    return max(100 - _ripple_power(pupil.contour, pupil.x, pupil.y) / CONTOUR_POINTS, 0)
 
 
 def margin(iris: Boundary, frame_shape: tuple[int, ...]) -> float:
@@ -81,6 +80,19 @@ def margin(iris: Boundary, frame_shape: tuple[int, ...]) -> float:
 def _usable_area(eye: Segmentation) -> float:
     annulus = math.pi * (eye.iris.semi_major * eye.iris.semi_minor - eye.pupil.semi_major * eye.pupil.semi_minor)
     return min(100 * cv2.countNonZero(eye.mask.pixels & (USABLE >> 1)) / max(annulus, 1), 100)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _ripple_power(contour: np.ndarray, x: float, y: float) -> float:
+    """The power in the first harmonics of the contour's distance from (x, y)."""
+    harmonics, power = np.zeros(HARMONICS, np.complex128), 0.0
+    for point in range(CONTOUR_POINTS):
+        radius = math.sqrt((contour[point, 0] - x) ** 2 + (contour[point, 1] - y) ** 2)
+        for harmonic in range(HARMONICS):
+            harmonics[harmonic] += radius * _TURNS[(harmonic + 1) * point % CONTOUR_POINTS]
+    for harmonic in harmonics:
+        power += harmonic.real**2 + harmonic.imag**2
+    return power
 
 
 @njit(cache=True, nogil=True)

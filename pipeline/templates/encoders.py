@@ -1,6 +1,8 @@
 """The table of encoders. An encoder is a module with one function, `encode(grey, eye) -> Template`."""
 
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
@@ -16,4 +18,9 @@ ENCODER_OF_VERSION: dict[str, EncoderName] = {version: name for name, version in
 def make_template(grey: np.ndarray, eye: Segmentation, encoder: EncoderName) -> Template:
     if encoder not in VERSIONS:
         raise InputError(f"the encoder {encoder!r} makes no templates; choose one of {', '.join(VERSIONS)}")
-    return import_module(f".{encoder.replace('-', '_')}", __package__).encode(grey, eye)
+    return _module(encoder).encode(grey, eye)
+
+
+@cache
+def _module(encoder: EncoderName) -> ModuleType:
+    return import_module(f".{encoder.replace('-', '_')}", __package__)

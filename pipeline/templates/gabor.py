@@ -9,7 +9,7 @@ from numba import njit
 from ..eye import Segmentation
 from .filters import DIRECTIONS, OFFSETS, RINGS, Filter, bell, separable
 from .template import WORD, Template
-from .unwrap import COLUMNS, EVEN_DEPTHS, unwrap
+from .unwrap import COLUMNS, EVEN_DEPTHS, ROWS, unwrap
 
 VERSION = "gabor-1"
 USUAL_DILATION = 0.45
@@ -42,26 +42,45 @@ DESIGN = Design()
 def encode(grey: np.ndarray, eye: Segmentation, design: Design = DESIGN) -> Template:
     sheet, usable = unwrap(grey, eye, _depths(eye.pupil.radius / eye.iris.radius, design))
     weights = usable.astype(np.float32)
-    texture = _contrast(sheet, weights, design.strongest)
-    code, mask = np.zeros((2, DIRECTIONS), WORD)
-    for scale, (wavelet, envelope) in enumerate(_wavelets(design)):
+    gather, spread = _shading()
+    texture = _contrast(
+        sheet, weights, (sheet * weights) @ gather @ spread, weights @ gather @ spread, design.strongest
+    )
+    code, mask = np.zeros(DIRECTIONS, WORD), np.zeros(DIRECTIONS, WORD)
+    for scale, (*parts, envelope) in enumerate(_wavelets(design)):
         covered = envelope.apply(weights) > design.least_cover
-        _quantise(wavelet.apply(texture), covered, design.fragile, 2 * RINGS * scale, code, mask)
+        for part, wavelet in enumerate(parts):
+            _quantise(wavelet.apply(texture), covered, design.fragile, RINGS * (2 * scale + part), code, mask)
     return Template(VERSION, code, mask)
 
 
 def _depths(dilation: float, design: Design) -> np.ndarray:
+    depths, give = _usual_depths(design)
+    return depths + give * (dilation - USUAL_DILATION)
+
+
+@cache
+def _usual_depths(design: Design) -> tuple[np.ndarray, np.ndarray]:
     depths = design.outer_limit * EVEN_DEPTHS * (1 - design.inward_bias * (1 - EVEN_DEPTHS))
-    return depths * (1 + design.dilation_bend * (dilation - USUAL_DILATION) * (1 - depths))
+    return depths, design.dilation_bend * depths * (1 - depths)
 
 
-def _contrast(sheet: np.ndarray, weights: np.ndarray, strongest: float) -> np.ndarray:
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _contrast(
+    sheet: np.ndarray, weights: np.ndarray, grey_nearby: np.ndarray, weight_nearby: np.ndarray, strongest: float
+) -> np.ndarray:
     """Grey levels relative to the light that falls there; 0 where hidden, so that a lid's edge excites no filter."""
-    gather, spread = _shading()
-    light = ((sheet * weights) @ gather @ spread) / (weights @ gather @ spread + 1e-4)
-    contrast = (sheet - light) / (light + 10) * weights
-    limit = strongest * abs(contrast).sum() / (weights.sum() + 1)
-    return contrast.clip(-limit, limit)
+    contrast, total, count = np.empty_like(weights), np.float32(0), np.float32(1)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            light = grey_nearby[row, column] / (weight_nearby[row, column] + np.float32(1e-4))
+            value = (np.float32(sheet[row, column]) - light) / (light + np.float32(10)) * weights[row, column]
+            contrast[row, column], total, count = value, total + abs(value), count + weights[row, column]
+    limit = np.float32(strongest * total / count)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            contrast[row, column] = min(max(contrast[row, column], -limit), limit)
+    return contrast
 
 
 @cache
@@ -73,28 +92,30 @@ def _shading() -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _wavelets(design: Design) -> list[tuple[Filter, Filter]]:
-    """For each scale, its even and odd parts side by side in one filter, and its envelope."""
+def _wavelets(design: Design) -> list[tuple[Filter, Filter, Filter]]:
+    """For each scale, its even part, its odd part and its envelope."""
     wavelets = []
     for wavelength, width, depth, surround in (design[:4], design[4:8]):
         taper, phase = bell(OFFSETS, width * wavelength), 2 * np.pi * OFFSETS / wavelength
         even, odd = taper * (np.cos(phase) - taper @ np.cos(phase)), taper * np.sin(phase)
         envelope = separable(depth, taper)
         radial = envelope.radial - np.float32(surround) * separable(SURROUND_WIDTH * depth, taper).radial
-        wavelets.append((Filter(radial, np.hstack([separable(depth, part).angular for part in (even, odd)])), envelope))
+        wavelets.append((*(separable(depth, part)._replace(radial=radial) for part in (even, odd)), envelope))
     return wavelets
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _quantise(
-    responses: np.ndarray, covered: np.ndarray, fragile: float, first_bit: int, code: np.ndarray, mask: np.ndarray
+    response: np.ndarray, covered: np.ndarray, fragile: float, first_bit: int, code: np.ndarray, mask: np.ndarray
 ) -> None:
-    rings, directions = covered.shape
-    for part in range(2):
-        response = responses[:, part * directions : (part + 1) * directions]
-        least = fragile * (np.abs(response) * covered).sum() / (covered.sum() + 1)
-        for ring in range(rings):
-            bit = np.uint64(first_bit + part * rings + ring)
-            for direction in range(directions):
-                code[direction] |= np.uint64(response[ring, direction] > 0) << bit
-                mask[direction] |= np.uint64(covered[ring, direction] & (abs(response[ring, direction]) > least)) << bit
+    total, count = np.float32(0), 1
+    for ring in range(RINGS):
+        for direction in range(DIRECTIONS):
+            total += abs(response[ring, direction]) * np.float32(covered[ring, direction])
+            count += covered[ring, direction]
+    least = np.float32(fragile * total / count)
+    for ring in range(RINGS):
+        bit = np.uint64(first_bit + ring)
+        for direction in range(DIRECTIONS):
+            code[direction] |= np.uint64(response[ring, direction] > 0) << bit
+            mask[direction] |= np.uint64(covered[ring, direction] & (abs(response[ring, direction]) > least)) << bit

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..eye import CONTOUR_POINTS, USABLE, Segmentation
+from ..eye import CONTOUR_POINTS, USABLE, Mask, Segmentation
 
 ROWS, COLUMNS = 32, 256
 EVEN_DEPTHS = (np.arange(ROWS, dtype=np.float32) + 0.5) / ROWS
@@ -21,14 +21,20 @@ def unwrap(
     Columns run clockwise on screen from 3 o'clock.
     """
     edges = np.concatenate([eye.pupil.contour.T, eye.iris.contour.T], dtype=np.float32) @ _spreading(columns)
-    inner, outer = edges[:2, None], edges[2:, None]
-    x, y = inner + (outer - inner) * depths.astype(np.float32)[:, None]
     if (coarseness := eye.iris.radius / FINEST_RADIUS * COLUMNS / columns) > 1:
         grey = cv2.blur(grey, (2 * round(coarseness) + 1,) * 2)
-    sheet = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    # Rounded before the shift, so that it does not matter where the mask's box begins.
-    mask = cv2.remap(eye.mask.pixels, x.round() - eye.mask.left, y.round() - eye.mask.top, cv2.INTER_NEAREST)
-    return sheet, mask == USABLE
+    return sample_rays(grey, eye.mask, edges[:2], edges[2:] - edges[:2], depths)
+
+
+def sample_rays(
+    grey: np.ndarray, mask: Mask, starts: np.ndarray, steps: np.ndarray, depths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same along any rays, a column for each. `starts` and `steps` are float32 rows of x and of y."""
+    places = steps[:, None] * depths.astype(np.float32, copy=False)[:, None]
+    places += starts[:, None]
+    levels = cv2.remap(grey, places[0], places[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    np.rint(places, out=places)  # before the shift, so that it does not matter where the mask's box begins
+    return levels, cv2.remap(mask.pixels, places[0] - mask.left, places[1] - mask.top, cv2.INTER_NEAREST) == USABLE
 
 
 @cache

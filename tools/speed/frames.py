@@ -17,7 +17,8 @@ from irisgate.capture.sources.opening import open_source
 from irisgate.configs.pipeline import PipelineSettings
 from irisgate.configs.source import SourceSettings
 from irisgate.pipeline.gate.cascade import shipped_cascade
-from irisgate.pipeline.gate.search import Search
+from irisgate.pipeline.gate.search import PATCH_SIZE, Search, search_near
+from irisgate.pipeline.gate.shrinking import square
 from irisgate.pipeline.gate.tracking import Gate
 from irisgate.pipeline.process import process
 from irisgate.pipeline.quality.measure import measure_quality
@@ -71,7 +72,12 @@ def stages(_data: Path, samples: Path) -> None:
         return cv2.integral2(cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA))
 
     rows = [
-        ("Gate, tracking", lambda: Search(grey, cascade).near(detection), "shrink and integrate", integrals),
+        (
+            "Gate, tracking",
+            lambda: search_near(grey, cascade, detection),
+            "cutting the patch",
+            lambda: square(grey, *detection[:2], 4.4 * detection.radius, PATCH_SIZE),
+        ),
         ("Gate, whole frame", lambda: Search(grey, cascade).everywhere(), "shrink and integrate", integrals),
         (
             "`hybrid`",

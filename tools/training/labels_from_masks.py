@@ -12,7 +12,7 @@ import typer
 
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.pipeline.eye import OCCLUDED
-from irisgate.pipeline.segmentation.hybrid.ellipses import fit_robustly
+from irisgate.pipeline.segmentation.hybrid.fits import fit_robustly
 
 from .examples import Example, label_maps, radial_field, save_examples, stretch_of
 

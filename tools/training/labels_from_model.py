@@ -19,7 +19,7 @@ from irisgate.pipeline.gate.cascade import shipped_cascade
 from irisgate.pipeline.gate.search import Search
 from irisgate.pipeline.result import Reason
 from irisgate.pipeline.segmentation.hybrid.contours import disc_boundary, sharpen
-from irisgate.pipeline.segmentation.hybrid.method import locate, map_in_frame
+from irisgate.pipeline.segmentation.hybrid.method import locate
 from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, Map, Prediction, Scene, predict
 
 from .examples import Example, label_maps, save_examples
@@ -78,9 +78,15 @@ def _from_views(grey: np.ndarray, x: float, y: float, radius: float) -> Example 
         return None
     if (pupil.contour.clip(0, np.array(grey.shape[::-1]) - 1) != pupil.contour).any(1).mean() > 0.25:
         return None  # too much of the pupil is outside the frame for its label to be trusted
-    logits = (map_in_frame(mean, which, 0, 0, grey.shape) for which in (Map.OPENING, Map.OCCLUDED))
+    logits = (_map_in_frame(mean, which, grey.shape) for which in (Map.OPENING, Map.OCCLUDED))
     maps = label_maps(*((1 + np.tanh(layer)) / 2 for layer in logits))
     return Example(grey, _shape(sharpen(grey, mean, pupil)), _shape(iris), maps)
+
+
+def _map_in_frame(prediction: Prediction, which: Map, shape: tuple[int, ...]) -> np.ndarray:
+    scale, (x, y) = prediction.scale, prediction.origin
+    warp = np.array([[scale, 0, x], [0, scale, y]])
+    return cv2.warpAffine(prediction.maps[which], warp, shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _video_examples(path: Path, radius: float, stride: int, shut: Container[int]) -> Iterator[Example]:

@@ -1,8 +1,5 @@
 """The network's layers. Channel counts are multiples of 16, the block that onnxruntime's fastest kernels work on."""
 
-from pathlib import Path
-
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -48,21 +45,3 @@ def screen_network() -> nn.Module:
     """Gives the logit that a small crop holds an eye."""
     layers = [_layer(1, 16, 4, 2), _layer(16, 32, stride=2), _layer(32, 48, stride=2), _layer(48, 48)]
     return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(48 * 16, 1))
-
-
-def export(network: nn.Module, size: int, outputs: list[str], path: Path) -> None:
-    network = network.to(memory_format=torch.contiguous_format).eval()
-    # The older exporter writes no stack traces, and so no local paths, into the file.
-    torch.onnx.export(
-        network, (torch.zeros(1, 1, size, size),), path, input_names=["crop"], output_names=outputs, dynamo=False
-    )
-
-
-class WithChances(nn.Module):
-    def __init__(self, network: IrisNetwork) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
-        maps, scene = self.network(crop)
-        return maps, torch.softmax(scene, 1)

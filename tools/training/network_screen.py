@@ -17,6 +17,7 @@ from irisgate.pipeline.segmentation.hybrid.network import (
     SCREEN_MODEL,
     SCREEN_SIZE,
     Scene,
+    chance_of_eye,
     cut_crop,
     standardised,
 )
@@ -24,20 +25,23 @@ from irisgate.pipeline.segmentation.hybrid.network import (
 from .augment import Framing, eye_crop
 from .backgrounds import load_backgrounds
 from .examples import draw_examples, load_examples
-from .network_model import export, screen_network
+from .network_export import export
+from .network_model import screen_network
 from .network_negatives import Negatives
 
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.12, zoom=0.14)
-BATCH = 128
+BATCH, VARIANTS, MINED_FRAMES = 128, 16, 40000
 
 
-def main(data: Path, work: Path, eyes: int = 60000, steps: int = 9000, seed: int = 0) -> None:
+def main(
+    data: Path, work: Path, eyes: int = 150000, steps: int = 40000, seed: int = 0, out: Path = SCREEN_MODEL
+) -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sets = load_examples(work)
-    negatives = Negatives(sets, load_backgrounds(data, rng), rng, easy_weight=1)
+    negatives = Negatives(sets, load_backgrounds(data, rng, VARIANTS), rng, _hardness, MINED_FRAMES)
     crops, is_eye = [], []
     for example in draw_examples(sets, eyes, rng):
         for crop, scene in ((eye_crop(example, FRAMING, rng).grey, Scene.OPEN_EYE), negatives.draw(example)):
@@ -58,7 +62,11 @@ def main(data: Path, work: Path, eyes: int = 60000, steps: int = 9000, seed: int
         functional.binary_cross_entropy_with_logits(logits.float(), 0.01 + 0.98 * targets[batch]).backward()
         optimiser.step()
         schedule.step()
-    export(torch.nn.Sequential(network, torch.nn.Sigmoid()), SCREEN_SIZE, ["chance"], SCREEN_MODEL)
+    export(torch.nn.Sequential(network, torch.nn.Sigmoid()), SCREEN_SIZE, ["chance"], out)
+
+
+def _hardness(grey: np.ndarray, x: float, y: float, radius: float) -> float:
+    return 0.15 + chance_of_eye(grey, x, y, radius)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,14 @@ import math
 import numpy as np
 from numba import njit
 
+from ...eye import CONTOUR_POINTS
+
 HIDDEN_WEIGHT = 0.1  # of a point under a lid, where the network can only guess
+LEAP = 4  # map pixels that a ray takes at a time while it is well inside
+EDGE_REACH = 1.3  # map pixels each way in which the picture's own edge is looked for
+EDGE_SHIFT = 0.2  # map pixels outside the steepest rise at which the published masks put the pupil's edge
+_APART = (np.arange(CONTOUR_POINTS)[:, None] - np.arange(CONTOUR_POINTS) + CONTOUR_POINTS // 2) % CONTOUR_POINTS
+_NEIGHBOURS = np.exp(-0.5 * ((_APART - CONTOUR_POINTS // 2) / 2.5) ** 2)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -23,8 +30,10 @@ def trace_disc(disc: np.ndarray, opening: np.ndarray, directions: np.ndarray) ->
     x, y = x / area, y / area
     start = 0.4 * math.sqrt(4 * area / math.pi)
     for ray in range(len(directions)):
-        dx, dy = directions[ray]
-        reach, before = start, _sample(disc, x + start * dx, y + start * dy)
+        dx, dy, reach = directions[ray, 0], directions[ray, 1], start
+        while reach < size and _sample(disc, x + (reach + LEAP) * dx, y + (reach + LEAP) * dy) > 0:
+            reach += LEAP
+        before = _sample(disc, x + reach * dx, y + reach * dy)
         while before > 0 and 1 <= x + reach * dx < size - 2 and 1 <= y + reach * dy < size - 2:
             after = _sample(disc, x + (reach + 1) * dx, y + (reach + 1) * dy)
             if after <= 0:
@@ -36,8 +45,10 @@ def trace_disc(disc: np.ndarray, opening: np.ndarray, directions: np.ndarray) ->
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def trace_lids(iris: np.ndarray, opening: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (x, y) points at which the upper and the lower lid cross the iris's disc."""
+def trace_lids(
+    iris: np.ndarray, opening: np.ndarray, origin: tuple[float, float], scale: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (x, y) points of the frame at which the upper and the lower lid cross the iris's disc."""
     size = len(iris)
     points, counts = np.empty((2, size, 2)), np.zeros(2, np.int64)
     for x in range(0, size, 2):
@@ -47,53 +58,78 @@ def trace_lids(iris: np.ndarray, opening: np.ndarray) -> tuple[np.ndarray, np.nd
                 first, last = (y if first < 0 else first), y
         for lid, (y, outward) in enumerate(((first, -1), (last, 1))):
             if first >= 0 and iris[y + 2 * outward, x] > 0 >= opening[y + outward, x]:
-                points[lid, counts[lid], 0] = x
-                points[lid, counts[lid], 1] = y + outward * opening[y, x] / (opening[y, x] - opening[y + outward, x])
+                crossing = y + outward * opening[y, x] / (opening[y, x] - opening[y + outward, x])
+                points[lid, counts[lid], 0] = origin[0] + x * scale
+                points[lid, counts[lid], 1] = origin[1] + crossing * scale
                 counts[lid] += 1
     return points[0, : counts[0]], points[1, : counts[1]]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def clear_at(opening: np.ndarray, occluded: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Which points of the maps are under neither a lid nor a lash."""
-    clear = np.empty(len(points), np.bool_)
-    for k in range(len(points)):
-        x, y = points[k]
-        clear[k] = _sample(opening, x, y) > 1 and _sample(occluded, x, y) < 0
-    return clear
+def onto_edge(
+    grey: np.ndarray,
+    contour: np.ndarray,
+    centre: tuple[float, float],
+    opening: np.ndarray,
+    occluded: np.ndarray,
+    origin: tuple[float, float],
+    scale: float,
+) -> np.ndarray:
+    """The contour, moved smoothly towards the picture's own edge wherever that is under neither a lid nor a lash."""
+    count = len(contour)
+    normals, offsets, rises = np.empty((count, 2)), np.zeros(count), np.zeros(count)
+    for k in range(count):
+        x, y = contour[k, 0], contour[k, 1]
+        length = math.sqrt((x - centre[0]) ** 2 + (y - centre[1]) ** 2) + 1e-9
+        dx, dy = normals[k, 0], normals[k, 1] = (x - centre[0]) / length, (y - centre[1]) / length
+        column, row = (x - origin[0]) / scale, (y - origin[1]) / scale
+        if _sample(opening, column, row) > 1 and _sample(occluded, column, row) < 0:
+            offsets[k], rises[k] = _steepest_rise(grey, x, y, dx, dy, EDGE_REACH * scale)
+    typical = np.inf  # the upper quartile
+    for rise in rises:
+        lesser = 0
+        for other in rises:
+            lesser += other <= rise
+        typical = min(typical, rise + 1) if lesser > count * 3 // 4 else typical
+    for k in range(count):
+        rises[k] = min(rises[k] / typical, 1.0) * (rises[k] < 2 * typical)  # a far steeper rise is a glint
+    moved = np.empty((count, 2))
+    for k in range(count):
+        shift, weight = 0.0, 0.5
+        for other in range(count):
+            shift += _NEIGHBOURS[k, other] * rises[other] * (offsets[other] + EDGE_SHIFT * scale)
+            weight += _NEIGHBOURS[k, other] * rises[other]
+        for axis in range(2):
+            moved[k, axis] = contour[k, axis] + normals[k, axis] * shift / weight
+    return moved
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def steepest_rises(
-    grey: np.ndarray, points: np.ndarray, normals: np.ndarray, reach: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """How far along each normal, within `reach` pixels, the picture brightens fastest; and by how much, or 0."""
+def _steepest_rise(grey: np.ndarray, x: float, y: float, dx: float, dy: float, reach: float) -> tuple[float, float]:
+    """How far along (dx, dy), within `reach` pixels, the picture brightens fastest; and by how much, or 0."""
     steps, span = 4, 2  # searched each way; and each way that a slope is taken over
     step = reach / steps
-    offsets, rises = np.zeros(len(points)), np.zeros(len(points))
-    profile, slopes = np.empty(2 * (steps + span) + 1), np.empty(2 * steps + 1)
-    for k in range(len(points)):
-        (x, y), (dx, dy) = points[k], normals[k]
-        for i in range(len(profile)):
-            along = (i - steps - span) * step
-            profile[i] = 0
-            for aside in (-2 * step, 0.0, 2 * step):
-                profile[i] += _sample(grey, x + along * dx - aside * dy, y + along * dy + aside * dx) / 3
-        for i in range(len(slopes)):
-            slopes[i] = profile[i + 4] + profile[i + 3] - profile[i + 1] - profile[i]
-        best = slopes.argmax()
-        if 0 < best < 2 * steps and slopes[best] > 0:
-            before, peak, after = slopes[best - 1], slopes[best], slopes[best + 1]
-            offsets[k] = (best - steps + (after - before) / (2 * (2 * peak - before - after) + 1e-9)) * step
-            rises[k] = peak / 2
-    return offsets, rises
+    profile = np.zeros(2 * (steps + span) + 1)
+    for i in range(len(profile)):
+        along = (i - steps - span) * step
+        for aside in (-2 * step, 0.0, 2 * step):
+            profile[i] += _sample(grey, x + along * dx - aside * dy, y + along * dy + aside * dx) / 3
+    slopes, best = profile, 0  # each slope takes the place of a sample that is done with
+    for i in range(2 * steps + 1):
+        slopes[i] = profile[i + 4] + profile[i + 3] - profile[i + 1] - profile[i]
+        best = i if slopes[i] > slopes[best] else best
+    if not 0 < best < 2 * steps or slopes[best] <= 0:
+        return 0.0, 0.0
+    before, peak, after = slopes[best - 1], slopes[best], slopes[best + 1]
+    return (best - steps + (after - before) / (2 * (2 * peak - before - after) + 1e-9)) * step, peak / 2
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
 def _sample(image: np.ndarray, x: float, y: float) -> float:
     x, y = min(max(x, 0.0), image.shape[1] - 1.001), min(max(y, 0.0), image.shape[0] - 1.001)
-    column, row = int(x), int(y)
+    # Unsigned places spare numba its check for negative indices.
+    column, row, next_column, next_row = np.uint32(x), np.uint32(y), np.uint32(x + 1), np.uint32(y + 1)
     right, down = x - column, y - row
-    upper = image[row, column] * (1 - right) + image[row, column + 1] * right
-    lower = image[row + 1, column] * (1 - right) + image[row + 1, column + 1] * right
+    upper = image[row, column] * (1 - right) + image[row, next_column] * right
+    lower = image[next_row, column] * (1 - right) + image[next_row, next_column] * right
     return upper * (1 - down) + lower * down

@@ -2,14 +2,13 @@
 
 import math
 
-import cv2
 import numpy as np
 
-from ...eye import OCCLUDED, USABLE, Boundary, Eyelids, Mask, Segmentation
+from ...eye import Boundary, Segmentation
 from ...gate.verdict import SURE, Detection
 from ...result import Reason
-from ..steps.mask import annulus_mask
 from .contours import disc_boundary, eyelids, sharpen
+from .masking import iris_mask
 from .network import CROP_SIZE, CROP_WIDTH, Map, Prediction, Scene, chance_of_eye, predict
 
 LOOKS = 3  # at most; one is enough when the gate was close
@@ -26,13 +25,14 @@ def segment(grey: np.ndarray, detection: Detection) -> Segmentation | Reason:
     doubtful = detection.score < SURE and not detection.remembered
     if doubtful and chance_of_eye(grey, *place) < WORTH_A_LOOK:
         return Reason.NO_IRIS
-    found = locate(grey, *place, float(np.interp(detection.score, (0, SURE), ACCEPTED)))
+    sureness = min(max(detection.score / SURE, 0), 1)
+    found = locate(grey, *place, ACCEPTED[0] + sureness * (ACCEPTED[1] - ACCEPTED[0]))
     if isinstance(found, Reason):
         return found
     prediction, pupil, iris = found
     pupil = sharpen(grey, prediction, pupil)
-    mask = _mask(grey.shape, prediction, pupil, iris)
-    return Segmentation(pupil, iris, eyelids(prediction, iris), mask, float(prediction.chances[Scene.OPEN_EYE]))
+    mask = iris_mask(grey.shape, prediction, pupil, iris)
+    return Segmentation(pupil, iris, eyelids(prediction, iris), mask, prediction.chances[Scene.OPEN_EYE])
 
 
 def locate(
@@ -54,13 +54,6 @@ def locate(
     return Reason.NOT_CONVERGED
 
 
-def map_in_frame(prediction: Prediction, which: Map, left: int, top: int, shape: tuple[int, ...]) -> np.ndarray:
-    """One map's logits over a box of the frame."""
-    scale, (x, y) = prediction.scale, prediction.origin
-    warp = np.array([[scale, 0, x - left], [0, scale, y - top]])
-    return cv2.warpAffine(prediction.maps[which], warp, shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-
-
 def _well_framed(prediction: Prediction, pupil: Boundary, iris: Boundary) -> bool:
     x, y = (start + prediction.scale * (CROP_SIZE - 1) / 2 for start in prediction.origin)
     centred = math.hypot(pupil.x - x, pupil.y - y) < OFF_CENTRE * iris.radius
@@ -70,14 +63,3 @@ def _well_framed(prediction: Prediction, pupil: Boundary, iris: Boundary) -> boo
 def _plausible(pupil: Boundary, iris: Boundary) -> bool:
     inside = math.hypot(pupil.x - iris.x, pupil.y - iris.y) + pupil.semi_minor < iris.semi_major
     return inside and DILATIONS[0] < pupil.radius / iris.radius < DILATIONS[1]
-
-
-def _mask(frame_shape: tuple[int, ...], prediction: Prediction, pupil: Boundary, iris: Boundary) -> Mask:
-    mask = annulus_mask(frame_shape, pupil, iris, Eyelids())  # the map follows the lids better than parabolas do
-    pixels = mask.pixels
-    opening, occluded = (
-        map_in_frame(prediction, which, mask.left, mask.top, pixels.shape) for which in (Map.OPENING, Map.OCCLUDED)
-    )
-    pixels *= opening > 0
-    pixels &= (occluded < 0) * np.uint8(USABLE) | np.uint8(OCCLUDED)
-    return mask

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numba import njit
 
 from ...eye import CONTOUR_POINTS, DECIMALS, Boundary
 
@@ -20,8 +21,10 @@ def ellipse(x: float, y: float, along: float, across: float, angle: float) -> Bo
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     # A circle stretched without turning, as an eye looking aside is: contour points keep to the same tissue.
     shear = (along - across) * cos * sin
-    stretch = [[along * cos * cos + across * sin * sin, shear], [shear, along * sin * sin + across * cos * cos]]
-    return _rounded(x, y, along, across, angle, UNIT_CIRCLE @ np.array(stretch) + (x, y))
+    wide, tall = along * cos * cos + across * sin * sin, along * sin * sin + across * cos * cos
+    return _rounded(
+        x, y, along, across, angle, _stretched_circle(float(x), float(y), float(wide), float(tall), float(shear))
+    )
 
 
 def fit_ellipse(points: np.ndarray) -> Boundary:
@@ -36,6 +39,15 @@ def from_contour(contour: np.ndarray) -> Boundary:
 def from_radii(x: float, y: float, radii: np.ndarray) -> Boundary:
     """The closed curve that lies `radii` from (x, y) at CONTOUR_ANGLES."""
     return from_contour(UNIT_CIRCLE * radii[:, None] + (x, y))
+
+
+@njit(cache=True, nogil=True)
+def _stretched_circle(x: float, y: float, wide: float, tall: float, shear: float) -> np.ndarray:
+    contour = np.empty(UNIT_CIRCLE.shape)
+    for k in range(len(contour)):
+        cos, sin = UNIT_CIRCLE[k, 0], UNIT_CIRCLE[k, 1]
+        contour[k, 0], contour[k, 1] = x + wide * cos + shear * sin, y + shear * cos + tall * sin
+    return contour
 
 
 def _fit(points: np.ndarray) -> tuple[float, float, float, float, float]:

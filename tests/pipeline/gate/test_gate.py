@@ -1,6 +1,5 @@
 import math
 
-import cv2
 import numpy as np
 import pytest
 
@@ -37,8 +36,7 @@ def test_a_window_scores_the_vote_of_its_feature():
     value = (window[2:20, 4:12].mean() - window[2:8, 4:12].mean()) / window.std()
     floats = (np.float32(values) for values in ([-0.5], [BINS], [np.arange(BINS)], [0]))
     cascade = Cascade(np.int32([[[4, 2, 12, 20], [4, 2, 12, 8]]]), *floats)
-    integrals = cv2.integral2(picture, sdepth=cv2.CV_32S, sqdepth=cv2.CV_64F)
-    found = find_windows(cascade, *integrals, (12, 12, 12, 12), np.ones(1))
+    found = find_windows(cascade, picture, (12, 12, 12, 12), np.ones(1))
     assert found.tolist() == [[12, 12, WINDOW, int((value + 0.5) * BINS)]]
 
 

@@ -8,7 +8,7 @@ import irisgate
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.pipeline.gate.verdict import Detection
 from irisgate.pipeline.result import Reason
-from irisgate.pipeline.segmentation.hybrid.ellipses import fit_robustly
+from irisgate.pipeline.segmentation.hybrid.fits import fit_robustly
 from irisgate.pipeline.segmentation.hybrid.method import segment
 from irisgate.pipeline.segmentation.hybrid.network import MODEL, SCREEN_MODEL
 from irisgate.pipeline.segmentation.steps.boundary import ellipse

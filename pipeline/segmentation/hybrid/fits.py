@@ -1,4 +1,4 @@
-"""Ellipses through noisy, partial edges."""
+"""Ellipses and parabolas through noisy, partial edges."""
 
 import math
 
@@ -8,9 +8,10 @@ from numba import njit
 Ellipse = tuple[float, float, float, float, float]  # x, y, semi-major, semi-minor, angle in degrees
 
 REWEIGHTINGS = 5
+STIFFNESS = 0.02  # a short stretch of lid says little about its curve, so curvature is held back
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def fit_robustly(points: np.ndarray, weights: np.ndarray, tolerance: float, roundness: float) -> Ellipse:
     """Fit weighted (x, y) points, ignoring those more than `tolerance` radii off the curve.
 
@@ -18,11 +19,14 @@ def fit_robustly(points: np.ndarray, weights: np.ndarray, tolerance: float, roun
     The axes are 0 when there is no ellipse.
     """
     nothing = (0.0, 0.0, 0.0, 0.0, 0.0)
-    total = weights.sum()
+    total = x0 = y0 = squares = 0.0
+    for k in range(len(points)):
+        x, y, weight = points[k, 0], points[k, 1], weights[k]
+        total, x0, y0, squares = total + weight, x0 + weight * x, y0 + weight * y, squares + weight * (x * x + y * y)
     if total < 5:
         return nothing
-    x0, y0 = (points[:, 0] * weights).sum() / total, (points[:, 1] * weights).sum() / total
-    scale = math.sqrt((((points[:, 0] - x0) ** 2 + (points[:, 1] - y0) ** 2) * weights).sum() / total) + 1e-9
+    x0, y0 = x0 / total, y0 / total
+    scale = math.sqrt(max(squares / total - x0 * x0 - y0 * y0, 0.0)) + 1e-9
 
     # x² + y² = a (x² - y²) + 2b xy + c x + d y + e is linear in its unknowns, and a circle when a = b = 0.
     terms = np.empty((len(points), 6))
@@ -55,6 +59,25 @@ def fit_robustly(points: np.ndarray, weights: np.ndarray, tolerance: float, roun
     size = max(e + (c * x + d * y) / 2, 0.0)
     major, minor = scale * math.sqrt(size / (1 - flattening)), scale * math.sqrt(size / (1 + flattening))
     return x0 + scale * x, y0 + scale * y, major, minor, math.degrees(math.atan2(b, a) / 2)
+
+
+@njit(cache=True, nogil=True)
+def fit_parabola(points: np.ndarray, middle: float, reach: float, count: int) -> np.ndarray:
+    """`count` (x, y) points of the parabola through `points`, evenly spaced within `reach` of x = `middle`."""
+    system = np.zeros((3, 4))
+    system[0, 0] = STIFFNESS
+    for k in range(len(points)):
+        along = (points[k, 0] - middle) / reach
+        terms = (along * along, along, 1.0, points[k, 1])
+        for row in range(3):
+            for column in range(4):
+                system[row, column] += terms[row] * terms[column]
+    _solve(system)
+    curve = np.empty((count, 2))
+    for k in range(count):
+        along = 2 * k / (count - 1) - 1
+        curve[k, 0], curve[k, 1] = middle + along * reach, (system[0, 3] * along + system[1, 3]) * along + system[2, 3]
+    return curve
 
 
 @njit(cache=True, nogil=True)
