@@ -57,8 +57,8 @@ def command(
                 settings = suited_to(gallery, settings)
                 with viewing(source, settings, say) as view:
                     captures = view.run(Enrollment(settings, eye, view.orientation))
-                gallery.keep()
                 paths = record_paths(iso, captures, overwrite, gallery_file) if iso else []
+                gallery.keep()
                 gallery.enroll_eyes(person, [capture.entry for capture in captures], replace=replace)
         except Refused as refusal:
             hint = " (--replace)" if refusal.reason == "already_enrolled" else ""

@@ -15,7 +15,8 @@ def record_paths(path: Path, captures: Sequence[Capture], overwrite: bool, galle
     """Two eyes get NAME-left and NAME-right. Call it before they are stored, so that a bad name stores nothing."""
     paths = [path] if len(captures) == 1 else [path.with_stem(f"{path.stem}-{one.entry.side}") for one in captures]
     for each in paths:
-        if each.exists() and each.samefile(gallery_file):
+        both_exist = each.exists() and gallery_file.exists()
+        if each.samefile(gallery_file) if both_exist else each.resolve() == gallery_file.resolve():
             raise InputError(f"{each} is the gallery; give the record another name")
         if not overwrite or each.is_dir():
             refuse_existing(each)

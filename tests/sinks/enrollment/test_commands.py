@@ -70,7 +70,6 @@ def test_a_bad_source_or_record_path_stores_nothing(cli, tmp_path):
     cli("enroll", "cy", "--source", tmp_path / "missing.mp4", "--gallery", tmp_path / "new.db", status=2)
     assert not list(tmp_path.iterdir())
     (tmp_path / "file").touch()
-    cli(
-        "enroll", "cy", "--source", "demo", "--gallery", tmp_path / "new.db", "--iso", tmp_path / "file/a.iso", status=2
-    )
-    assert "cy" not in cli("gallery", "list", "--gallery", tmp_path / "new.db").stdout.split()
+    for record in ("file/a.iso", "new.db"):
+        cli("enroll", "cy", "--source", "demo", "--gallery", tmp_path / "new.db", "--iso", tmp_path / record, status=2)
+        assert not (tmp_path / "new.db").exists()
