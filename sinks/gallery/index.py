@@ -1,10 +1,14 @@
 """The gallery's templates in memory, kept in step with the file."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from ...pipeline.stream.processes import usable_cores
 from ...pipeline.templates.compare import NO_OVERLAP, distances
 from ...pipeline.templates.template import LAYOUTS, WORD, Template
 from .coarse import STRIDE, TILE, shortfalls
@@ -93,7 +97,12 @@ class Index:
     def search(self, probe: Template, evidence: float, exhaustive: bool = False) -> list[Found]:
         """Every template that may have this much evidence, or else the nearest found. The distances are exact."""
         exhaustive = exhaustive or self.count < COARSE_FROM
-        found = [one for block in self._blocks for one in block.search(probe, evidence, exhaustive)]
+        search = partial(Block.search, probe=probe, evidence=evidence, exhaustive=exhaustive)
+        if len(self._blocks) == 1:
+            found = search(self._blocks[0])
+        else:
+            with ThreadPoolExecutor(usable_cores()) as threads:  # the kernels release the interpreter's lock
+                found = list(chain.from_iterable(threads.map(search, self._blocks)))
         loosest = _loosest(probe, evidence)
         return [one for one in found if one.score <= loosest] or sorted(found, key=lambda one: one.score)[:1]
 
