@@ -6,9 +6,11 @@ import pytest
 from irisgate.capture.frame import Frame
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.configs.pipeline import PipelineSettings
-from irisgate.pipeline.gate.cascade import WINDOW, Cascade, find_windows
+from irisgate.pipeline.gate.cascade import WINDOW, Cascade, find_windows, shipped_cascade
 from irisgate.pipeline.gate.reflections import remove_reflections
+from irisgate.pipeline.gate.search import Search, search_near
 from irisgate.pipeline.gate.tracking import MEMORY, Gate
+from irisgate.pipeline.gate.verdict import SURE, Detection
 from irisgate.pipeline.result import Reason
 from tools.training.boosting import BINS, boost, votes
 
@@ -77,3 +79,22 @@ def test_a_second_eye_is_noticed_within_the_scan_interval():
     one, other = render_still(1).pixels, render_still(2).pixels
     verdicts = follow([np.hstack([one, BLANK]), *[np.hstack([one, other])] * SETTINGS.scan_interval])
     assert {(detection.x > 640, detection.track) for detection in verdicts[-1].detections} >= {(False, 0), (True, 1)}
+
+
+@pytest.mark.parametrize("scale", [0.4, 1, 2])
+def test_an_eye_is_followed_from_a_rough_place_at_any_size(scale):
+    eye = render_still(2, scale=scale)
+    x, y, radius = eye.iris
+    found = search_near(eye.pixels, shipped_cascade(), Detection(x + 0.4 * radius, y - 0.3 * radius, 1.1 * radius))
+    assert found.score >= SURE and math.hypot(found.x - eye.pupil.x, found.y - eye.pupil.y) < 0.15 * radius
+    assert found.radius == pytest.approx(radius, rel=0.2)
+
+
+def test_a_still_scene_is_scanned_only_at_the_interval_but_a_dim_eye_is_seen_at_once(monkeypatch):
+    scans, everywhere = [], Search.everywhere
+    monkeypatch.setattr(Search, "everywhere", lambda search: scans.append(1) or everywhere(search))
+    eye, rng = render_still(exposure=0.2).pixels, np.random.default_rng(0)
+    empty = [(np.median(eye) + rng.normal(0, 0.5, eye.shape)).round().astype(np.uint8) for _ in range(13)]
+    *before, arrival = follow([*empty, eye])
+    assert {verdict.reason for verdict in before} == {Reason.NO_IRIS}
+    assert arrival.detections and len(scans) == 3

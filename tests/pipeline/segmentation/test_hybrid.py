@@ -3,15 +3,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 import irisgate
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.pipeline.gate.verdict import Detection
 from irisgate.pipeline.result import Reason
-from irisgate.pipeline.segmentation.hybrid.fits import fit_robustly
+from irisgate.pipeline.segmentation.hybrid.fits import fit_parabola, fit_robustly
+from irisgate.pipeline.segmentation.hybrid.masking import iris_mask
 from irisgate.pipeline.segmentation.hybrid.method import segment
-from irisgate.pipeline.segmentation.hybrid.network import MODEL, SCREEN_MODEL
-from irisgate.pipeline.segmentation.steps.boundary import ellipse
+from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, MODEL, SCREEN_MODEL, Map, Prediction
+from irisgate.pipeline.segmentation.steps.boundary import circle, ellipse
 
 
 @given(st.floats(20, 200), st.floats(0.6, 0.9), st.floats(-85, 85))
@@ -20,6 +22,28 @@ def test_an_ellipse_is_recovered_despite_strays_and_a_gap(major, ratio, angle):
     points[3::16] += 0.25 * (points[3::16] - (300, 200))
     found = fit_robustly(points, (np.arange(64) > 12).astype(float), 0.08, 0)
     assert found == pytest.approx((300, 200, major, major * ratio, angle), abs=0.1)
+
+
+def test_a_lid_is_continued_across_the_iris():
+    x = np.linspace(250, 370, 30)
+    lid = fit_parabola(np.column_stack([x, 100 + (x - 320) ** 2 / 400]), 300.0, 80.0, 5)
+    assert lid[:, 0].tolist() == [220, 260, 300, 340, 380]
+    assert lid[:, 1] == pytest.approx(100 + (lid[:, 0] - 320) ** 2 / 400, abs=0.6)
+
+
+@given(st.floats(15, 300), st.floats(-20, 500), st.floats(-20, 400))
+def test_the_mask_is_cut_by_the_enlarged_maps_at_any_size_and_place(radius, x, y):
+    maps = np.random.default_rng(0).normal(size=(CROP_SIZE, CROP_SIZE, len(Map))).astype(np.float32).transpose(2, 0, 1)
+    scale, origin = 1.8 * radius / CROP_SIZE, (x - 0.9 * radius, y - 0.9 * radius)  # the iris overhangs them
+    shapes = circle(x, y, radius / 3), circle(x, y, radius)
+    mask = iris_mask((380, 480), Prediction(maps, [1, 0, 0], scale, origin), *shapes)
+    rows, columns = np.mgrid[mask.box]
+    places = ((rows - origin[1]) / scale, (columns - origin[0]) / scale)
+    opening, occluded = (
+        map_coordinates(maps[which], places, order=1, mode="nearest") for which in (Map.OPENING, Map.OCCLUDED)
+    )
+    beyond_doubt = (abs(np.hypot(columns - x, rows - y) / radius - 0.66) < 0.3) & (abs(opening * occluded) > 0.03)
+    assert (mask.pixels == np.where(opening > 0, np.where(occluded < 0, 255, 128), 0))[beyond_doubt].all()
 
 
 @given(st.integers(0, 20), st.floats(0.25, 0.6), st.floats(0.5, 1.8), st.floats(0.8, 1.2), st.floats(-30, 30))

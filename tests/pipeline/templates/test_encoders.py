@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import correlate1d
 
 from irisgate.capture.sources.rendered_eye import render_still
 from irisgate.pipeline.eye import Eyelids, Mask, Segmentation
@@ -7,7 +8,8 @@ from irisgate.pipeline.segmentation.steps.boundary import circle
 from irisgate.pipeline.segmentation.steps.mask import annulus_mask
 from irisgate.pipeline.templates.compare import align, compare
 from irisgate.pipeline.templates.encoders import VERSIONS, make_template
-from irisgate.pipeline.templates.unwrap import COLUMNS, EVEN_DEPTHS, unwrap
+from irisgate.pipeline.templates.filters import OFFSETS, bell, separable
+from irisgate.pipeline.templates.unwrap import COLUMNS, EVEN_DEPTHS, ROWS, unwrap
 
 
 def template(encoder, person, spoil=False, **pose):
@@ -24,6 +26,14 @@ def test_rows_run_outwards_and_columns_clockwise():
     sheet, usable = unwrap(heights, eye)
     assert abs(sheet - expected)[usable].max() < 1
     assert usable[expected < 199].all() and not usable[expected > 200].any()
+
+
+@pytest.mark.parametrize("sigma", [1, 1.3, 4, 20])
+def test_a_filter_runs_around_the_iris_without_a_seam(sigma):
+    sheet, kernel = np.random.default_rng(0).normal(size=(ROWS, COLUMNS)).astype(np.float32), bell(OFFSETS - 3, sigma)
+    smoothing = separable(1, kernel)
+    expected = correlate1d(smoothing.radial @ sheet, kernel, mode="wrap")[:, ::2]
+    assert smoothing.apply(sheet) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("encoder", ["gabor", "ordinal"])
