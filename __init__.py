@@ -1,5 +1,6 @@
 """Iris capture on a live stream."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Gallery", "IrisgateError", "Subscriber", "compare", "encode", "segment"]
+
+# ONNX Runtime otherwise keeps a device ID in the user's home and reports to Microsoft. It reads this as it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that a program that only subscribes never pays for numba or onnxruntime.
 _HOMES = {

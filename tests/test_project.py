@@ -71,6 +71,14 @@ def test_kernels_are_cached_privately_when_nowhere_usual_is_writable(monkeypatch
     assert folder.is_absolute() and (sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700)
 
 
+def test_onnx_runtime_keeps_no_device_id_or_usage_events(tmp_path):
+    inherited = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    home = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(tmp_path))
+    program = "import os, irisgate; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'; import onnxruntime"
+    subprocess.run([sys.executable, "-c", program], env=inherited | home, check=True)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_links_in_the_docs_lead_somewhere():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text("utf-8"))]
