@@ -22,7 +22,6 @@ class Sample:
     frame: Frame
     eye: Eye
     template: Template
-    paired: bool  # the frame shows both eyes
     values: dict[str, float]  # the quality metrics, with openness
     flaws: list[str]  # the metrics that keep it from being enrolled
     unreadable: list[str]  # those that keep it even from telling whose eye it is
@@ -58,5 +57,5 @@ def samples_of(frame: Frame, result: Result, settings: Settings) -> list[Sample]
         flaws = failing(values, settings.quality) or too_few_bits
         unreadable = (too_few_bits or failing(values, settings.identity.probe_quality)) if flaws else []
         merit = values["usable_area"] * float(np.clip(values["focus"] / SHARP_ENOUGH, 0, 1))
-        samples.append(Sample(frame, eye, template, len(result.eyes) == 2, values, flaws, unreadable, merit))
+        samples.append(Sample(frame, eye, template, values, flaws, unreadable, merit))
     return samples
