@@ -11,30 +11,11 @@ from .examples import Example
 LONGEST_SIDE = 480  # pixels
 
 
-def load_backgrounds(data: Path, rng: Generator, variants: int = 0) -> list[np.ndarray]:
-    """`variants` adds that many details of each photograph, with drawn scenes in proportion."""
-    photographs = []
-    for path in sorted((data / "negatives/train").iterdir()):
-        image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-        photographs += [_fitted(image), *(_detail(image, rng) for _ in range(variants))]
+def load_backgrounds(data: Path, rng: Generator) -> list[np.ndarray]:
+    images = (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted((data / "negatives/train").iterdir()))
+    scaled = ((image, min(LONGEST_SIDE / max(image.shape), 1)) for image in images)
+    photographs = [cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for image, scale in scaled]
     return photographs + [_clutter(photographs, rng) for _ in range(len(photographs) // 2)]
-
-
-def _fitted(image: np.ndarray) -> np.ndarray:
-    scale = min(LONGEST_SIDE / max(image.shape), 1)
-    return cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-
-
-def _detail(image: np.ndarray, rng: Generator) -> np.ndarray:
-    """A part, turned and stretched, and now and then as a negative: bright things then pass for pupils."""
-    height, width = image.shape
-    size = (LONGEST_SIDE, LONGEST_SIDE * 3 // 4)
-    middle = rng.uniform(0.25, 0.75, 2) * (width, height)
-    warp = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360), size[0] / width * rng.uniform(1, 5))
-    warp *= rng.lognormal(0, 0.2, (2, 1))
-    warp[:, 2] = np.array(size) / 2 - warp[:, :2] @ middle
-    part = cv2.warpAffine(image, warp, size, borderMode=cv2.BORDER_REFLECT)
-    return cv2.GaussianBlur(255 - part if rng.random() < 0.4 else part, (0, 0), rng.lognormal(0, 0.8))
 
 
 def _clutter(photographs: list[np.ndarray], rng: Generator) -> np.ndarray:

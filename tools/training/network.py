@@ -15,15 +15,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from irisgate.pipeline.segmentation.hybrid.network import (
-    CROP_SIZE,
-    CROP_WIDTH,
-    MODEL,
-    Map,
-    Scene,
-    predict,
-    standardised,
-)
+from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, CROP_WIDTH, MODEL, Map, Scene, standardised
 
 from .augment import OPEN_SHARE, SHUT_SHARE, Framing, eye_crop
 from .backgrounds import load_backgrounds
@@ -35,7 +27,7 @@ from .network_negatives import Negatives
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.08, zoom=0.11)
 EYES_PER_BATCH, OTHERS_PER_BATCH = 20, 7
 EITHER_SCENE = -100
-MINED_FRAMES, CALIBRATION_CROPS = 6000, 300
+CALIBRATION_CROPS = 300
 # Added to each Map's logits on export, since the loss does not aim at overlap. Chosen by IoU on the train splits.
 MAP_OFFSETS = (0.0, 0.15, -0.3, 0.0)
 
@@ -55,7 +47,7 @@ def main(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sets = {name: examples for name, examples in load_examples(work).items() if name not in (without or ())}
-    negatives = Negatives(sets, load_backgrounds(data, rng), rng, _hardness, MINED_FRAMES)
+    negatives = Negatives(sets, load_backgrounds(data, rng), rng)
 
     network = IrisNetwork().to(memory_format=torch.channels_last)
     if resume:
@@ -83,10 +75,6 @@ def main(
         network.maps.bias += torch.tensor(MAP_OFFSETS).repeat_interleave(4)
     typical = (eye_crop(example, FRAMING, rng).grey for example in draw_examples(sets, CALIBRATION_CROPS, rng))
     export_in_8_bits(network, map(standardised, typical), out)
-
-
-def _hardness(grey: np.ndarray, x: float, y: float, radius: float) -> float:
-    return 0.02 + predict(grey, x, y, radius).chances[Scene.OPEN_EYE]
 
 
 def _batch(

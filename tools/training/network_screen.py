@@ -17,7 +17,6 @@ from irisgate.pipeline.segmentation.hybrid.network import (
     SCREEN_MODEL,
     SCREEN_SIZE,
     Scene,
-    chance_of_eye,
     cut_crop,
     standardised,
 )
@@ -30,18 +29,16 @@ from .network_model import screen_network
 from .network_negatives import Negatives
 
 FRAMING = Framing(CROP_SIZE, CROP_WIDTH, shift=0.12, zoom=0.14)
-BATCH, VARIANTS, MINED_FRAMES = 128, 16, 40000
+BATCH = 128
 
 
-def main(
-    data: Path, work: Path, eyes: int = 150000, steps: int = 40000, seed: int = 0, out: Path = SCREEN_MODEL
-) -> None:
+def main(data: Path, work: Path, eyes: int = 60000, steps: int = 9000, seed: int = 0) -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sets = load_examples(work)
-    negatives = Negatives(sets, load_backgrounds(data, rng, VARIANTS), rng, _hardness, MINED_FRAMES)
+    negatives = Negatives(sets, load_backgrounds(data, rng), rng, easy_weight=1)
     crops, is_eye = [], []
     for example in draw_examples(sets, eyes, rng):
         for crop, scene in ((eye_crop(example, FRAMING, rng).grey, Scene.OPEN_EYE), negatives.draw(example)):
@@ -62,11 +59,7 @@ def main(
         functional.binary_cross_entropy_with_logits(logits.float(), 0.01 + 0.98 * targets[batch]).backward()
         optimiser.step()
         schedule.step()
-    export(torch.nn.Sequential(network, torch.nn.Sigmoid()), SCREEN_SIZE, ["chance"], out)
-
-
-def _hardness(grey: np.ndarray, x: float, y: float, radius: float) -> float:
-    return 0.15 + chance_of_eye(grey, x, y, radius)
+    export(torch.nn.Sequential(network, torch.nn.Sigmoid()), SCREEN_SIZE, ["chance"], SCREEN_MODEL)
 
 
 if __name__ == "__main__":
