@@ -66,6 +66,8 @@ def _from_views(grey: np.ndarray, x: float, y: float, radius: float) -> Example 
     for mirrored, zoom in product((False, True), ZOOMS):
         picture, middle = (cv2.flip(grey, 1), grey.shape[1] - 1 - x) if mirrored else (grey, x)
         view = predict(picture, middle, y, radius * zoom)
+        if not view.maps.size:
+            return None
         warp = cv2.getRotationMatrix2D(((CROP_SIZE - 1) / 2,) * 2, 0, zoom)
         maps = [cv2.warpAffine(layer, warp, layer.shape, borderMode=cv2.BORDER_REPLICATE) for layer in view.maps]
         views.append(np.flip(maps, 2) if mirrored else np.array(maps))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
 from torch import Tensor, nn
@@ -17,6 +18,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from irisgate.pipeline.segmentation.hybrid.network import CROP_SIZE, Map
 
+from .network_branch import map_only_eyes
 from .network_model import IrisNetwork
 
 LARGEST_LOGIT = 12.75  # beyond this nothing is in doubt, and the steps come to a tenth
@@ -47,6 +49,9 @@ def export_in_8_bits(network: IrisNetwork, crops: Iterable[np.ndarray], path: Pa
             weight_type=QuantType.QInt8,
             extra_options={"TensorQuantOverrides": {"/maps/Conv_output_0": limits}},
         )
+    model = onnx.load(path)
+    map_only_eyes(model.graph)
+    onnx.save(model, path)
 
 
 class Rearranged(nn.Module):

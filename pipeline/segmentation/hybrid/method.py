@@ -15,7 +15,6 @@ LOOKS = 3  # at most; one is enough when the gate was close
 OFF_CENTRE = 0.25  # iris radii between the crop's centre and the pupil's that call for another look
 OFF_SCALE = 0.2  # the same for the logarithm of the size
 WORTH_A_LOOK = 0.25  # the screen's chance of an eye
-WORTH_ANOTHER_LOOK = 0.03  # chance of an open eye
 ACCEPTED = (0.98, 0.6)  # chance of an open eye, where the gate's score is 0 and where it is SURE
 DILATIONS = (0.1, 0.87)  # pupil over iris radius; no eye is outside these
 
@@ -43,7 +42,7 @@ def locate(
         prediction = predict(grey, x, y, radius)
         open_eye, shut_eye, no_eye = prediction.chances
         refusal = Reason.EYE_CLOSED if shut_eye > no_eye else Reason.NO_IRIS
-        if open_eye < WORTH_ANOTHER_LOOK:
+        if not prediction.maps.size:
             return refusal
         pupil, iris = disc_boundary(prediction, Map.PUPIL), disc_boundary(prediction, Map.IRIS)
         if not pupil or not iris:

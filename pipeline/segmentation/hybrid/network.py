@@ -15,6 +15,7 @@ MODEL = Path(__file__).with_name("network.onnx")
 SCREEN_MODEL = Path(__file__).with_name("screen.onnx")
 CROP_SIZE, SCREEN_SIZE = 128, 32  # pixels
 CROP_WIDTH = 3.0  # iris radii
+WORTH_MAPPING = 0.03  # chance of an open eye, at or below which the network stops half way; built into its file
 LEAST_SPREAD = 0.05  # in square roots of grey levels; keeps the noise of a blank crop from being blown up
 
 
@@ -32,7 +33,7 @@ class Scene(IntEnum):
 
 
 class Prediction(NamedTuple):
-    maps: np.ndarray  # (4, CROP_SIZE, CROP_SIZE) logits
+    maps: np.ndarray  # (4, CROP_SIZE, CROP_SIZE) logits; empty if not WORTH_MAPPING
     chances: list[float]  # of each Scene
     scale: float  # frame pixels per map pixel
     origin: tuple[float, float]  # where in the frame the map's first pixel is
