@@ -1,8 +1,9 @@
 """Settings for the worker pool, the sockets and the recorder."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from .section import Section
 
@@ -30,3 +31,9 @@ class StreamSettings(Section, frozen=True):
     key: str | None = None  # this side's secret key
     allow: str | None = None  # to bind: a folder with the public keys of the clients
     server_key: str | None = None  # to connect: the server's public key
+
+    def for_listening(self, endpoint: str) -> Self:
+        """For a process that also connects. A key that is there only to connect leaves an owner-only socket plain."""
+        if self.server_key and not self.allow and endpoint.startswith("ipc://"):
+            return replace(self, key=None)
+        return self

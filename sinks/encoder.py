@@ -33,7 +33,9 @@ def encode_stream(
     with announce_compiling(say):
         warm_up(settings.pipeline)
     with ExitStack() as stack:
-        publisher = Publisher(stack.enter_context(Sockets(settings.stream)), publish) if publish else None
+        publisher = None
+        if publish:
+            publisher = Publisher(stack.enter_context(Sockets(settings.stream.for_listening(publish))), publish)
         topics = ("frame", "result", "status")
         subscriber = stack.enter_context(Subscriber(endpoint, topics, settings=settings.stream))
         file = out and stack.enter_context(closing(LineFile(out, overwrite)))

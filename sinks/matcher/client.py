@@ -33,7 +33,7 @@ class MatcherClient:
             # With the socket go its queue, which may hold a template, and any late reply.
             self._socket.close()
             self._socket = self._connect()
-            raise Unanswered(f"the matcher at {self.endpoint} does not answer")
+            raise Unanswered(f"the matcher at {self.endpoint} does not answer; it is not running, or the keys differ")
         return wire.unpack(self._socket.recv_multipart()).content()
 
     def close(self) -> None:

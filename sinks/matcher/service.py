@@ -54,7 +54,7 @@ class Matcher:
         self._second, self._requests = 0, Counter[bytes]()
         self._poller = zmq.Poller()
         with ExitStack() as stack:
-            sockets = stack.enter_context(Sockets(settings.stream))
+            sockets = stack.enter_context(Sockets(settings.stream.for_listening(endpoint)))
             self._socket = sockets.bind(zmq.ROUTER, endpoint, rcvhwm=QUEUED_REQUESTS)
             self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
             warm_up()
