@@ -18,6 +18,7 @@ UNIT_NAMES = {
 }
 UNIT_LENGTH = 4  # as in "[ms]"; a longer cell is a name
 CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)")
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")  # such as #DIV/0!: a cell, not a comment
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 
@@ -59,11 +60,15 @@ def _split(rows: list[Row]) -> tuple[list[str], list[Row]]:
     heading = rows[start - 1][1] if start else []
     if start - 2 in naming_time and all(len(unit) <= UNIT_LENGTH for unit in heading) and start - 1 not in naming_time:
         heading = [f"{name} {unit}".strip() for name, unit in zip_longest(rows[start - 2][1], heading, fillvalue="")]
-    return heading, [row for row in rows[start:] if not row[1][0].startswith("#")]
+    return heading, [row for row in rows[start:] if not _is_comment(row[1])]
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not SPREADSHEET_ERROR.fullmatch(cells[0])
 
 
 def _is_heading(cells: list[str]) -> bool:
-    return cells[0].startswith("#") or all(_number(cell) is None for cell in cells)
+    return _is_comment(cells) or all(_number(cell) is None for cell in cells)
 
 
 def _choose(heading: list[str], body: list[Row], wanted: str | None) -> int:
@@ -86,7 +91,7 @@ def _time_at(row: Row, column: int) -> float:
     line, cells = row
     cell = cells[column] if column < len(cells) else ""
     if (value := _number(cell)) is None:
-        raise InputError(f"line {line}: {cell!r} is not a time")
+        raise InputError(f"line {line}: {cell!r} is not a time such as 1234.5, 0:20:34.5 or 2027-01-04 21:26:10.5")
     return value
 
 

@@ -36,6 +36,7 @@ def times_in(tmp_path, text, encoding="utf-8", **settings):
         "frame time\n0  10.5\n1  10.525\n2  10.6\n",
         "time\n00:00:10.500\n00:00:10.525\n00:00:10.600\n",
         "1970-01-01T01:00:10.5+01:00\n1970-01-01T01:00:10.525+01:00\n1970-01-01T01:00:10.6+01:00\n",
+        "pupil,time\n#DIV/0!,10.5\n#N/A,10.525\n# a note\n3.1,10.6\n",
     ],
 )
 def test_tables_as_trackers_and_spreadsheets_save_them(tmp_path, text):
@@ -55,6 +56,7 @@ def test_column_and_unit_can_be_given(tmp_path):
         ("0,33\n1,66\n", "utf-8", "--timestamps-column, one of 1, 2"),
         ("0\n33\n66\n", "utf-8", "33 apart.*--timestamps-unit"),
         ("frame,time\n0,0.1\n1,n/a\n", "utf-8", "line 3: 'n/a' is not a time"),
+        ("time\n0.1\n#REF!\n0.3\n0.4\n", "utf-8", "line 3: '#REF!' is not a time such as"),
         ("1.7E+09\n1.7E+09\n1.7E+09\n", "utf-8", "a spreadsheet may have rounded"),
         ("0.1\nnan\n", "utf-8", "frame 1 is nan"),
         ("time\n0.1\n", "utf-16", "save it as CSV UTF-8"),
