@@ -28,9 +28,10 @@ class RunView:
         self._live = None
         self._shown: dict[str, Any] | None = None
         self._began: float | None = None
-        self._said = time.monotonic()
+        self._said = 0.0
 
     def __enter__(self) -> Self:
+        self._said = time.monotonic()  # time spent compiling is not time spent waiting
         if sys.stderr.isatty() and self._out is sys.stdout and not self._as_json:
             from rich.console import Console
             from rich.live import Live
