@@ -147,10 +147,11 @@ def _connect(run: Run, outputs: Outputs, out: TextIO) -> None:
         start_display(run, lambda address: print(f"Display: {address}", file=out, flush=True))
     run.wait_for_source()
     sockets = run.resources.enter_context(Sockets(stream))
+    # Subscribers go first: the recorder and the display take longer, and nobody waits on them.
     if outputs.publish and outputs.wait_for and not run.status.live:
-        run.outlets.append(PacedPublisher(sockets, outputs.publish, run.id, outputs.wait_for, stream.stall_timeout))
+        run.outlets.insert(0, PacedPublisher(sockets, outputs.publish, run.id, outputs.wait_for, stream.stall_timeout))
     elif outputs.publish:
-        run.outlets.append(Publisher(sockets, outputs.publish, run.id, outputs.wait_for))
+        run.outlets.insert(0, Publisher(sockets, outputs.publish, run.id, outputs.wait_for))
     if outputs.record_via:
         run.outlets.append(RecorderRoute(sockets, outputs.record_via, run.id, stream, run.status))
     run.prepare()
