@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 GALLERY_SIZES = (100, 10_000, 1_000_000)
-PARTS = ("stream", "commands", "browser", "matcher", "stages", "frames", "open-iris")
+PARTS = ("stream", "commands", "browser", "matcher", "stages", "frames", "one-thread-peer", "open-iris")
 
 
 def main(
@@ -30,6 +30,9 @@ def main(
             case "matcher":
                 for size in GALLERY_SIZES:
                     _tool("speed.matcher", data, "--templates", size)
+            case "one-thread-peer":  # its threads spin while they wait, and that counts as its CPU in "frames"
+                print("\nWith `pupil-detectors` held to one thread:")
+                _tool("benchmark", data, samples, "--only", "frames", OPENCV_FOR_THREADS_NUM="1")
             case "commands" | "stages" | "frames" | "open-iris":
                 from tools.speed.commands import commands
                 from tools.speed.frames import frames, open_iris, stages
@@ -39,9 +42,11 @@ def main(
                 raise typer.BadParameter(f"{part} is not one of {', '.join(PARTS)}")
 
 
-def _tool(name: str, *arguments: object) -> None:
+def _tool(name: str, *arguments: object, **variables: str) -> None:
     print(flush=True)
-    subprocess.run([sys.executable, "-m", f"tools.{name}", *map(str, arguments)], check=True)
+    subprocess.run(
+        [sys.executable, "-m", f"tools.{name}", *map(str, arguments)], check=True, env=os.environ | variables
+    )
 
 
 if __name__ == "__main__":

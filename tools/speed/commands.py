@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
-
 from tools.experiments.measuring import print_table
 from tools.labelled_eyes import spread
+from tools.speed.figures import median_and_range
 
 
 def commands(data: Path, samples: Path) -> None:
@@ -50,4 +49,4 @@ def _seconds(folder: Path, repeats: int, *words: object) -> str:
         began = time.perf_counter()
         subprocess.run([sys.executable, "-m", "irisgate", *arguments], cwd=folder, check=True, capture_output=True)
         times.append(time.perf_counter() - began)
-    return f"{np.median(times):.2f} s" + (f" ({min(times):.2f} to {max(times):.2f})" if repeats > 1 else "")
+    return median_and_range(times, unit=" s")

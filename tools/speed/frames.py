@@ -28,8 +28,9 @@ from irisgate.pipeline.templates.unwrap import unwrap
 from tools.experiments.measuring import print_table
 from tools.labelled_eyes import read_grey, spread
 from tools.open_iris.timing import cpu_milliseconds
+from tools.speed.figures import median_and_range
 
-ROUNDS = 5
+ROUNDS = 9
 FRAMES = 284
 SETTINGS = PipelineSettings()
 
@@ -44,7 +45,7 @@ def frames(data: Path, samples: Path) -> None:
             ours, theirs = np.transpose(
                 [(_ours(batch), _each(lambda frame, d=detector: d.detect(frame.pixels), batch)) for _ in range(ROUNDS)]
             )
-            yield [name, f"{np.median(ours):.2f} ms", f"{np.median(theirs):.2f} ms", _spread(ours / theirs)]
+            yield [name, f"{np.median(ours):.2f} ms", f"{np.median(theirs):.2f} ms", median_and_range(ours / theirs)]
 
     print_table("CPU a frame, gate to template.", ("Input", "irisgate", "`pupil-detectors`", "Ratio (range)"), rows())
 
@@ -54,7 +55,7 @@ def open_iris(data: Path, _samples: Path) -> None:
     _ours(stills)
     rounds = [(_ours(stills * 20), np.mean(cpu_milliseconds(frame.pixels for frame in stills))) for _ in range(3)]
     ours, theirs = np.transpose(rounds)
-    row = [f"{np.median(ours):.2f} ms", f"{np.median(theirs):.0f} ms", _spread(theirs / ours, 0)]
+    row = [f"{np.median(ours):.2f} ms", f"{np.median(theirs):.0f} ms", median_and_range(theirs / ours, 0)]
     print_table(
         "CPU a `lamp/test` still.", ("irisgate", "open-iris without its network", "Times slower (range)"), [row]
     )
@@ -111,6 +112,11 @@ def _inputs(data: Path, samples: Path) -> Iterator[tuple[str, list[Frame]]]:
     yield "640x240, two eyes, `etvr_yolo2`", _clip(samples / "etvr_yolo2.mp4")
     yield "640x480, `eyeloop`", eyeloop
     yield "640x480 stills, `lamp/test`", [Frame(read_grey(path)) for path in spread(data / "lamp/test", FRAMES)]
+    scenes = sorted((data / "negatives/test").iterdir())
+    yield (
+        "640x480 stills, no eye, `negatives/test`",
+        [Frame(cv2.resize(read_grey(path), (640, 480))) for path in scenes],
+    )
     yield "640x360, no eye, `intel_bottle-detection`", _clip(samples / "intel_bottle-detection.mp4")
     wide = (cv2.copyMakeBorder(frame.pixels, 0, 0, 107, 106, cv2.BORDER_REPLICATE) for frame in eyeloop[:100])
     yield "1920x1080, `eyeloop` enlarged", [replace(eyeloop[1], pixels=cv2.resize(grey, (1920, 1080))) for grey in wide]
@@ -136,7 +142,3 @@ def _each(work: Callable[[Any], object], items: list[Any]) -> float:
 
 def _microseconds(call: Callable[[], object]) -> str:
     return f"{1000 * np.median([_each(lambda _: call(), [None] * 100) for _ in range(ROUNDS)]):.0f} µs"
-
-
-def _spread(ratios: np.ndarray, decimals: int = 2) -> str:
-    return f"{np.median(ratios):.{decimals}f} ({ratios.min():.{decimals}f} to {ratios.max():.{decimals}f})"

@@ -1,6 +1,8 @@
 """What a whole run costs: overhead, rate, latency, launch, memory and idling. Linux only; run it on a quiet machine.
 
 python -m tools.speed.stream [--clip VIDEO] [--seconds 10] [--only overhead rate ...]
+
+`rate` needs pupil-detectors.
 """
 
 import argparse
@@ -24,10 +26,12 @@ from irisgate.configs.settings import Settings
 from irisgate.configs.source import SourceSettings
 from tools.rigs.stream_servers import free_port, mjpeg_camera
 from tools.rigs.watched_run import WatchedRun, read_lines, wait_until
+from tools.speed.figures import median_and_range
 
 LIVE_RATE = 60
 FOR_EVER = ("--loop", 10**9)
-ROUNDS = 3
+ROUNDS = 9
+TURNS_A_FIGURE = 4  # a turn takes this part of --seconds
 
 
 def write_video(path: Path, frames: int) -> Path:
@@ -45,31 +49,24 @@ def write_video(path: Path, frames: int) -> Path:
 
 def overhead(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
     """A run's CPU, less that of the same work in one plain loop. The two take turns."""
-    rounds = [
-        (_plain_loop(clip, seconds / ROUNDS), _to_subscriber(clip, seconds / ROUNDS, folder)[1]) for _ in range(ROUNDS)
-    ]
+    turn = seconds / TURNS_A_FIGURE
+    rounds = [(_plain_loop(clip, turn), _to_subscriber(clip, turn, folder)[1]) for _ in range(ROUNDS)]
     for role in ("capture", "run", "worker"):
         plain, whole = (statistics.median(pair[side][role] for pair in rounds) for side in (0, 1))
         yield f"CPU a frame, {role}: {whole:.2f} ms, of which the work itself {plain:.2f} ms"
-    extra = sorted(sum(whole.values()) - sum(plain.values()) for plain, whole in rounds)
-    yield f"CPU a frame for slots, pool and wire: {extra[ROUNDS // 2]:.2f} ms ({extra[0]:.2f} to {extra[-1]:.2f})"
+    extra = [sum(whole.values()) - sum(plain.values()) for plain, whole in rounds]
+    yield f"ms of CPU a frame for slots, pool and wire: {median_and_range(extra)}"
 
 
 def rate(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
-    ours = _to_subscriber(clip, seconds, folder)[0]
-    yield f"file to templates at a subscriber: {ours:.0f} frames a second"
-    try:
-        from pupil_detectors import Detector2D  # pyright: ignore[reportMissingImports]
-    except ImportError:
-        yield "install pupil-detectors for the ratio to its loop"
-        return
-    detector, count, began = Detector2D({"pupil_size_min": 30, "pupil_size_max": 200}), 0, time.monotonic()
-    with closing(open_source(str(clip), SourceSettings(loop=10**9)).frames) as frames:
-        while time.monotonic() - began < seconds:
-            detector.detect(next(frames).pixels)
-            count += 1
-    theirs = count / (time.monotonic() - began)
-    yield f"one-thread decode and pupil-detectors: {theirs:.0f} frames a second; ratio {ours / theirs:.2f}"
+    """Beside a loop that decodes on one thread and runs `pupil-detectors`. The two take turns."""
+    turn = seconds / TURNS_A_FIGURE
+    ours, theirs = np.transpose(
+        [(_to_subscriber(clip, turn, folder)[0], _peer_loop(clip, turn)) for _ in range(ROUNDS)]
+    )
+    yield f"frames a second, file to templates at a subscriber: {median_and_range(ours, 0)}"
+    yield f"frames a second, decoding and pupil-detectors: {median_and_range(theirs, 0)}"
+    yield f"  ratio {median_and_range(ours / theirs)}"
 
 
 def live(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
@@ -99,7 +96,7 @@ def launch(clip: Path, _seconds: float, folder: Path) -> Iterator[str]:
         with WatchedRun(folder, clip, "--jsonl", results) as run:
             wait_until(lambda: read_lines(results))  # noqa: B023
             waits.append(time.monotonic() - run.began)
-    yield f"launch to first result: {statistics.median(waits):.2f} s ({min(waits):.2f} to {max(waits):.2f})"
+    yield f"seconds from launch to first result: {median_and_range(waits)}"
 
 
 def memory(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
@@ -152,6 +149,18 @@ def _plain_loop(clip: Path, seconds: float) -> dict[str, float]:
             spent.update(capture=decoded - began, run=gated - decoded, worker=time.process_time() - gated)
             count += 1
     return {role: total / count * 1000 for role, total in spent.items()}
+
+
+def _peer_loop(clip: Path, seconds: float) -> float:
+    """Frames a second."""
+    from pupil_detectors import Detector2D
+
+    detector, count, began = Detector2D({"pupil_size_min": 30, "pupil_size_max": 200}), 0, time.monotonic()
+    with closing(open_source(str(clip), SourceSettings(loop=10**9)).frames) as frames:
+        while time.monotonic() - began < seconds:
+            detector.detect(next(frames).pixels)
+            count += 1
+    return count / (time.monotonic() - began)
 
 
 def _to_subscriber(clip: Path, seconds: float, folder: Path) -> tuple[float, dict[str, float]]:
