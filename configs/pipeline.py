@@ -13,5 +13,5 @@ EncoderName = Literal["gabor", "ordinal", "open-iris", "none"]
 class PipelineSettings(Section, frozen=True):
     method: MethodName = "hybrid"
     encoder: EncoderName = "gabor"
-    # Frames between scans of the whole picture while an eye is tracked: the longest wait for a second eye.
+    # The most frames between scans of the whole picture: the longest wait for a second eye.
     scan_interval: Annotated[int, Meta(ge=1)] = 10

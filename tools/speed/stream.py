@@ -1,8 +1,6 @@
 """What a whole run costs: overhead, rate, latency, launch, memory and idling. Linux only; run it on a quiet machine.
 
 python -m tools.speed.stream [--clip VIDEO] [--seconds 10] [--only overhead rate ...]
-
-`rate` needs pupil-detectors.
 """
 
 import argparse
@@ -13,6 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import av
@@ -61,6 +60,10 @@ def overhead(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
 def rate(clip: Path, seconds: float, folder: Path) -> Iterator[str]:
     """Beside a loop that decodes on one thread and runs `pupil-detectors`. The two take turns."""
     turn = seconds / TURNS_A_FIGURE
+    if not find_spec("pupil_detectors"):
+        yield f"frames a second, file to templates at a subscriber: {_to_subscriber(clip, seconds, folder)[0]:.0f}"
+        yield "install pupil-detectors for the ratio to its loop"
+        return
     ours, theirs = np.transpose(
         [(_to_subscriber(clip, turn, folder)[0], _peer_loop(clip, turn)) for _ in range(ROUNDS)]
     )
