@@ -1,3 +1,3 @@
-from .kernel_cache import ensure_writable
+from .kernel_cache import choose_folder
 
-ensure_writable()
+choose_folder()

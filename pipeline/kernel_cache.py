@@ -1,15 +1,37 @@
-"""Where numba keeps compiled kernels when it can write neither beside them nor in the user's cache."""
+"""Where numba keeps compiled kernels."""
 
 import atexit
 import os
 import shutil
+import sys
 import tempfile
-from pathlib import Path
+from contextlib import suppress
+
+from platformdirs import user_cache_path
+
+from .. import __version__
 
 
-def ensure_writable() -> None:
-    """numba refuses to import a cached kernel without such a folder. It loads code from there, so ours is private."""
-    usual = (Path(__file__).parent, os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~"))  # noqa: PTH111
-    if not os.environ.get("NUMBA_CACHE_DIR") and not any(os.access(folder, os.W_OK) for folder in usual):
-        folder = os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="numba-irisgate-")
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+def choose_folder() -> None:
+    """Never the install, which is numba's choice: pip would leave them there, as a package that hides the next one."""
+    if not os.environ.get("NUMBA_CACHE_DIR"):
+        os.environ["NUMBA_CACHE_DIR"] = _users_cache() or _temporary()
+        if "numba" in sys.modules:
+            sys.modules["numba"].config.reload_config()
+
+
+def _users_cache() -> str | None:
+    # One for each release, since numba misses a change to a constant that a kernel takes from another file.
+    folder = user_cache_path("irisgate", appauthor=False, version=__version__)
+    with suppress(OSError):
+        if folder.is_absolute():  # it is not for a user with no home
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return str(folder) if os.access(folder, os.W_OK) else None
+    return None
+
+
+def _temporary() -> str:
+    """numba refuses to import a cached kernel without a folder. It loads code from there, so this one is private."""
+    folder = tempfile.mkdtemp(prefix="numba-irisgate-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

@@ -12,8 +12,6 @@ from pathlib import Path
 
 import pytest
 
-from irisgate.pipeline.kernel_cache import ensure_writable
-
 ROOT = Path(__file__).parents[1]
 LAYERS = {"errors": 0, "configs": 1, "capture": 2, "pipeline": 3, "sinks": 4, "evaluation": 4, "cli": 5}
 PACKAGES = [ROOT / name for name in LAYERS if name != "errors"]
@@ -42,7 +40,7 @@ def test_imports_run_one_way():
         (str(path), ".".join(name))
         for path in modules()
         for name in imports_of(path)
-        if name[0] == "irisgate" and name[1] != path.parts[0] and LAYERS[name[1]] >= LAYERS[path.parts[0]]
+        if name[0] == "irisgate" and name[1:] and name[1] != path.parts[0] and LAYERS[name[1]] >= LAYERS[path.parts[0]]
     ]
     assert backwards == []
 
@@ -63,12 +61,21 @@ def test_the_release_can_be_asked_for(cli, wheel):
     assert f"irisgate-{release}.dist-info/METADATA" in wheel.namelist()
 
 
-def test_kernels_are_cached_privately_when_nowhere_usual_is_writable(monkeypatch):
-    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not stop root, who may be running this
-    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
-    ensure_writable()
-    folder = Path(os.environ["NUMBA_CACHE_DIR"])
-    assert folder.is_absolute() and (sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700)
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the cache's place as Linux does")
+@pytest.mark.parametrize("first", ["os", "numba"])
+@pytest.mark.parametrize("writable", [True, False])
+def test_kernels_are_cached_privately_and_outside_the_install(tmp_path, first, writable):
+    if not writable:
+        (tmp_path / "cache").touch()  # permissions do not stop root, who may be running this
+    places = {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "cache"), "TMPDIR": str(tmp_path)}
+    program = (
+        f"import {first}, os; from irisgate.pipeline.gate.search import _merge; folder = _merge.stats.cache_path;"
+        "print(os.stat(os.path.dirname(folder)).st_mode & 0o777, folder)"
+    )
+    mode, folder = subprocess.check_output([sys.executable, "-c", program], env=os.environ | places, text=True).split()
+    assert int(mode) == 0o700
+    assert folder.startswith(str(tmp_path / ("cache/irisgate" if writable else "numba-irisgate-")))
+    assert Path(folder).exists() == writable
 
 
 def test_onnx_runtime_keeps_no_device_id_or_usage_events(tmp_path):
@@ -114,7 +121,9 @@ def test_the_wheel_declares_every_library_that_it_imports_and_pins_none(wheel):
 
 def test_the_wheel_runs_the_demo_outside_the_checkout(wheel, tmp_path, cli):
     wheel.extractall(tmp_path)  # `python -m` looks in the working folder first
-    cli("run", "demo", "--end", 0.5, "--jsonl", "out.jsonl", cwd=tmp_path)
+    home = {"NUMBA_CACHE_DIR": ""} | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(tmp_path / "home"))
+    done = cli("run", "demo", "--end", 0.5, "--jsonl", "out.jsonl", cwd=tmp_path, env=os.environ | home)
     results = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert results and all(result["eyes"] for result in results)
-    assert list((tmp_path / "irisgate").rglob("*.nbi")), "the kernels were not compiled from the wheel's files"
+    assert "compiling kernels" in done.stderr and list((tmp_path / "home").rglob("*.nbi"))
+    assert not list((tmp_path / "irisgate").rglob("*.nbi")), "pip would leave these behind"
