@@ -57,7 +57,6 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
     with _on_signals(_interrupt), Run(spec, settings) as run:
         _connect(run, outputs, out)
         signals: list[tuple[int, float]] = []
-        quiet = False
 
         def stop(number: int) -> None:
             if signals and number == signal.SIGINT and time.monotonic() - signals[0][1] > ECHO_SECONDS:
@@ -68,11 +67,8 @@ def run_session(spec: str, settings: Settings, outputs: Outputs) -> int:
         try:
             with view, _on_signals(stop):
                 _drive(run, view, outputs)
-        except ReaderGone:
-            quiet = True
-            raise
         finally:
-            if not quiet:
+            if not isinstance(sys.exception(), ReaderGone):
                 with suppress(BrokenPipeError):  # or it would hide the fault that ended the run
                     view.summarise(run.snapshot())
         if outputs.display and not signals and sys.stdin.isatty() and out.isatty():

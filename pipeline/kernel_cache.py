@@ -10,6 +10,7 @@ from contextlib import suppress
 from platformdirs import user_cache_path
 
 from .. import __version__
+from ..capture.formats.outputs import OWNER_FOLDER
 
 
 def choose_folder() -> None:
@@ -25,7 +26,7 @@ def _users_cache() -> str | None:
     folder = user_cache_path("irisgate", appauthor=False, version=__version__)
     with suppress(OSError):
         if folder.is_absolute():  # it is not for a user with no home
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
             return str(folder) if os.access(folder, os.W_OK) else None
     return None
 

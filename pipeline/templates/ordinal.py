@@ -33,5 +33,6 @@ def encode(grey: np.ndarray, eye: Segmentation) -> Template:
     means = (sheet * usable).sum(1, keepdims=True) / (usable.sum(1, keepdims=True) + 1e-3)
     texture = (sheet - means.astype(np.float32)) * usable
     code = [lobes.apply(texture) > 0 for lobes, _ in _FILTERS]
-    mask = [footprint.apply(usable.astype(np.float32)) > LEAST_COVER for _, footprint in _FILTERS]
+    weights = usable.astype(np.float32)
+    mask = [footprint.apply(weights) > LEAST_COVER for _, footprint in _FILTERS]
     return Template.from_bits(VERSION, np.concatenate(code).T, np.concatenate(mask).T)

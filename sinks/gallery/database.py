@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...capture.formats.outputs import OWNER_FILE, OWNER_FOLDER
 from ...errors import InputError, IrisgateError
 
 APPLICATION_ID = int.from_bytes(b"IRGA")
@@ -125,7 +126,7 @@ class Database:
         for pragma in ("page_size = 16384", "secure_delete = ON", "synchronous = EXTRA", "foreign_keys = ON"):
             self.run(f"PRAGMA {pragma}")
         if create and not self.value("PRAGMA schema_version"):
-            self.path.chmod(0o600)
+            self.path.chmod(OWNER_FILE)
             self._make_tables()
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError(f"{self.path} is not an irisgate gallery")
@@ -165,7 +166,7 @@ def _claim(path: Path, create: bool) -> None:
     if not create:
         raise InputError(f"{path}: no such gallery; `irisgate enroll` makes one")
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, OWNER_FILE))
     except OSError as error:
         raise InputError(f"cannot create the gallery {path}: {error.strerror}") from error

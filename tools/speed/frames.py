@@ -17,7 +17,7 @@ from irisgate.capture.sources.opening import open_source
 from irisgate.configs.pipeline import PipelineSettings
 from irisgate.configs.source import SourceSettings
 from irisgate.pipeline.gate.cascade import shipped_cascade
-from irisgate.pipeline.gate.search import PATCH_SIZE, Search, search_near
+from irisgate.pipeline.gate.search import PATCH_RADIUS, PATCH_SIZE, Search, search_near
 from irisgate.pipeline.gate.shrinking import square
 from irisgate.pipeline.gate.tracking import Gate
 from irisgate.pipeline.process import process
@@ -29,6 +29,7 @@ from tools.experiments.measuring import print_table
 from tools.labelled_eyes import read_grey, spread
 from tools.open_iris.timing import cpu_milliseconds
 from tools.speed.figures import median_and_range
+from tools.speed.peer import pupil_detector
 
 ROUNDS = 9
 FRAMES = 284
@@ -36,11 +37,9 @@ SETTINGS = PipelineSettings()
 
 
 def frames(data: Path, samples: Path) -> None:
-    from pupil_detectors import Detector2D
-
     def rows() -> Iterator[list[str]]:
         for name, batch in _inputs(data, samples):
-            detector = Detector2D({"pupil_size_min": 30, "pupil_size_max": 200})
+            detector = pupil_detector()
             _ours(batch)
             ours, theirs = np.transpose(
                 [(_ours(batch), _each(lambda frame, d=detector: d.detect(frame.pixels), batch)) for _ in range(ROUNDS)]
@@ -77,7 +76,7 @@ def stages(_data: Path, samples: Path) -> None:
             "Gate, tracking",
             lambda: search_near(grey, cascade, detection),
             "cutting the patch",
-            lambda: square(grey, *detection[:2], 4.4 * detection.radius, PATCH_SIZE),
+            lambda: square(grey, *detection[:2], PATCH_SIZE * detection.radius / PATCH_RADIUS, PATCH_SIZE),
         ),
         ("Gate, whole frame", lambda: Search(grey, cascade).everywhere(), "shrink and integrate", integrals),
         (

@@ -26,6 +26,7 @@ from irisgate.configs.source import SourceSettings
 from tools.rigs.stream_servers import free_port, mjpeg_camera
 from tools.rigs.watched_run import WatchedRun, read_lines, wait_until
 from tools.speed.figures import median_and_range
+from tools.speed.peer import pupil_detector
 
 LIVE_RATE = 60
 FOR_EVER = ("--loop", 10**9)
@@ -156,9 +157,7 @@ def _plain_loop(clip: Path, seconds: float) -> dict[str, float]:
 
 def _peer_loop(clip: Path, seconds: float) -> float:
     """Frames a second."""
-    from pupil_detectors import Detector2D
-
-    detector, count, began = Detector2D({"pupil_size_min": 30, "pupil_size_max": 200}), 0, time.monotonic()
+    detector, count, began = pupil_detector(), 0, time.monotonic()
     with closing(open_source(str(clip), SourceSettings(loop=10**9)).frames) as frames:
         while time.monotonic() - began < seconds:
             detector.detect(next(frames).pixels)
